@@ -1,0 +1,15 @@
+import path from 'node:path'
+import { type Report, runFileSchema, summaryFileSchema } from '../src/store/report-schema.js'
+import { toJson, writeAtomically } from '../src/store/run-folder.js'
+import { renderMarkdown } from './markdown.js'
+
+const REPORT_FILES: Record<string, (report: Report) => string> = {
+  'scores.md': renderMarkdown,
+  'summary.json': (report) => toJson(summaryFileSchema.parse(report)),
+  'run.json': (report) => toJson(runFileSchema.parse(report)),
+}
+
+export async function writeReports(runDir: string, report: Report): Promise<void> {
+  for (const [name, render] of Object.entries(REPORT_FILES))
+    await writeAtomically(path.join(runDir, name), render(report))
+}

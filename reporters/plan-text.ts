@@ -1,0 +1,43 @@
+import { commandLine } from '../src/agents/command.js'
+import { type Plan, trialsIn } from '../src/run/plan.js'
+import { secretsOf } from '../src/run/start.js'
+import { Redactor } from '../src/sandbox/redact.js'
+import { titleOf } from '../src/store/trial-schema.js'
+import { count, oneLine } from '../src/text.js'
+import { duration } from './format.js'
+
+/** What is about to run and, where an agent may cost money, how long that can take. */
+export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = new Set()): string[] {
+  const { parallelism, timeoutSeconds } = plan.config.settings
+  const trials = trialsIn(plan)
+  const agents = [...new Set(trials.map(({ agent }) => agent))]
+  const paid = trialsIn({ evals: plan.evals.filter(({ blockedBy }) => !blockedBy) }).filter(
+    ({ play, caseId }) => !play && !alreadyScored.has(caseId),
+  )
+  const worstCase = duration(Math.ceil(paid.length / parallelism) * timeoutSeconds * 1000)
+  return [
+    `${count(trials.length, 'trial')} of ${count(plan.evals.length, 'eval')} (${plan.suite}) with ${agents.join(', ')}`,
+    ...(alreadyScored.size > 0 ? [`Resuming: ${count(alreadyScored.size, 'trial')} already scored`] : []),
+    ...(paid.length > 0
+      ? [
+          `${count(paid.length, 'agent run')}, ${parallelism} at a time, ${timeoutSeconds} s each at most: worst case ${worstCase}, plus grading`,
+        ]
+      : []),
+  ]
+}
+
+/** Each trial with its command. Long texts and paths that do not exist yet are shown by name. */
+export function describeDryRun(plan: Plan): string[] {
+  const redactor = new Redactor(secretsOf(plan))
+  const lines = plan.evals.flatMap(({ fixture, trials }) =>
+    trials.flatMap((trial) => {
+      const agent = plan.agents.find(({ name }) => name === trial.agent)
+      const heading = `${trial.caseId}  ${titleOf(trial)}  (${fixture.difficulty}, ${trial.maxIterations} iterations, seed ${trial.seed})`
+      if (agent?.kind !== 'command') return [heading]
+      const assignment = { ...trial, fixture: { ...fixture, task: '<task>' }, prompt: '<prompt>' }
+      const command = commandLine(agent, assignment, (...parts) => ['<trial>', ...parts].join('/'))
+      return [heading, `  $ ${oneLine(redactor.text(command))}`]
+    }),
+  )
+  return [...describePlan(plan), '', ...lines, '', 'Dry run: nothing was started.']
+}

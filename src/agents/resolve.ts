@@ -1,0 +1,69 @@
+import type { Config } from '../config/load.js'
+import { variableName } from '../config/schema.js'
+import { InputError } from '../errors.js'
+import { didYouMean } from '../text.js'
+import type { Agent, CommandAgent } from './agent.js'
+import { CALIBRATION_FAMILIES } from './calibration.js'
+import { misspeltPlaceholders } from './command-template.js'
+
+/** What any agent needs to reach its provider from behind a company's proxy. */
+const NETWORK_VARIABLE = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/i
+
+export function isCalibrationAgent(name: string): boolean {
+  return CALIBRATION_FAMILIES.some((family) => family === splitName(name).family)
+}
+
+/** Turns names into agents. Whether they are installed is for `locateAgent` to find out. */
+export function resolveAgents(names: string[], config: Config, warn: (message: string) => void): Agent[] {
+  const agents = names.map((name) => resolveAgent(name, config, warn))
+  return [...new Map(agents.map((agent) => [agent.name, agent])).values()]
+}
+
+function resolveAgent(written: string, config: Config, warn: (message: string) => void): Agent {
+  const { family, variant } = splitName(written)
+  const name = variant === undefined ? family : `${family}:${variant}`
+  if (family === 'judge') throw new InputError('BENCHMARK_AGENTS names "judge", which is reserved. Pick another name.')
+  const plays = CALIBRATION_FAMILIES.find((known) => known === family)
+  if (plays) return { kind: 'calibration', name, plays, only: variant }
+
+  const { cmd, env, ...settings } = config.settingsOfAgent(family, variant)
+  const commandSetting = variableName('cmd', family)
+  if (cmd === undefined) {
+    throw new InputError(
+      `The agent "${name}" has no command. Set ${commandSetting} to the shell command that runs it.${didYouMean(family, CALIBRATION_FAMILIES)}`,
+    )
+  }
+  for (const { written, meant } of misspeltPlaceholders(cmd)) {
+    warn(`${commandSetting} has {${written}}, which is not a placeholder. Did you mean {${meant}}?`)
+  }
+  for (const missing of env.filter((variable) => !(variable in config.variables))) {
+    warn(`${variableName('env', family)} names ${missing}, which is not set.`)
+  }
+  const passed = Object.entries(config.variables).filter(([key]) => env.includes(key) || NETWORK_VARIABLE.test(key))
+  const agent: CommandAgent = {
+    kind: 'command',
+    name,
+    layer: 'real',
+    template: cmd,
+    ...settings,
+    variables: Object.fromEntries(passed),
+    readable: [],
+    linkedCommands: {},
+  }
+  for (const [placeholder, option] of REQUIRED_VALUES) {
+    if (cmd.includes(`{${placeholder}}`) && agent[option] === undefined) {
+      throw new InputError(`${commandSetting} uses {${placeholder}}, but ${variableName(option, family)} is not set.`)
+    }
+  }
+  return agent
+}
+
+const REQUIRED_VALUES = [
+  ['binary', 'binary'],
+  ['base_url', 'baseUrl'],
+] as const
+
+export function splitName(name: string): { family: string; variant?: string } {
+  const [family = '', ...rest] = name.split(':')
+  return { family: family.toLowerCase(), variant: rest.length > 0 ? rest.join(':') : undefined }
+}

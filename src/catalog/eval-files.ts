@@ -1,0 +1,54 @@
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
+import { globSync } from 'tinyglobby'
+import type { Layout } from '../paths.js'
+import { isCall, isFunction, type Located, namesAlong, parseNodes, stringValue } from '../syntax.js'
+import { byNaturalOrder } from '../text.js'
+
+export const EVAL_FILE_GLOB = 'evals/**/*.eval.ts'
+
+export interface EvalFile {
+  file: string
+  evalIds: string[]
+}
+
+/**
+ * Finds which evals each file registers without running it, so that a run can be planned, numbered and checked
+ * before any worker starts. A file that computes its ids gets the fixtures that no other file names.
+ */
+export function findEvalFiles(layout: Layout, fixtureIds: string[]): EvalFile[] {
+  const files = globSync(EVAL_FILE_GLOB, { cwd: layout.root, absolute: true, ignore: '**/node_modules/**' })
+  const scanned = files.sort(byNaturalOrder).map((file) => ({ file, ...scan(file, fixtureIds) }))
+  const named = new Set(scanned.flatMap(({ evalIds }) => evalIds))
+  const unnamed = fixtureIds.filter((id) => !named.has(id))
+  return scanned.map(({ file, evalIds, computesIds }) => ({
+    file,
+    evalIds: computesIds ? [...evalIds, ...unnamed.splice(0)] : evalIds,
+  }))
+}
+
+function scan(file: string, fixtureIds: string[]): { evalIds: string[]; computesIds: boolean } {
+  const evalIds = new Set<string>()
+  let computesIds = false
+  for (const { node } of nodesOrNone(file)) {
+    if (!isCall(node)) continue
+    const isEvalTest = node.callee.type === 'Identifier' && node.callee.name === 'evalTest'
+    const id = stringValue(node.arguments[0])
+    // An extended evalTest can have any name, so a fixture's id before a function counts as well.
+    const namesFixture = id !== undefined && fixtureIds.includes(id) && isFunction(node.arguments[1])
+    if (id !== undefined && (isEvalTest || namesFixture) && namesAlong(node.callee).at(-1) !== 'check') evalIds.add(id)
+    else if (isEvalTest) computesIds = true
+  }
+  const idInName = path.basename(file, '.eval.ts')
+  if (evalIds.size === 0 && fixtureIds.includes(idInName)) evalIds.add(idInName)
+  return { evalIds: [...evalIds], computesIds }
+}
+
+/** Vitest reports a syntax error better than we could, when it loads the file. */
+function nodesOrNone(file: string): Located[] {
+  try {
+    return parseNodes(file, readFileSync(file, 'utf8'))
+  } catch {
+    return []
+  }
+}

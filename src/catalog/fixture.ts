@@ -1,0 +1,99 @@
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { InputError } from '../errors.js'
+import { readJsonFile } from '../json-file.js'
+import { displayPath, isInside, type Layout } from '../paths.js'
+import { type FixtureFile, fixtureFileSchema } from './fixture-schema.js'
+import type { Capability, Difficulty, GRADERS, Metric, Mode } from './vocabulary.js'
+
+/** A checked `fixture.json`, with defaults filled in and paths resolved. */
+export interface Fixture {
+  evalId: string
+  name: string
+  mode: Mode
+  task: string
+  capability: Capability
+  difficulty: Difficulty
+  metricIds: Metric[]
+  suites: string[]
+  gradedBy: (typeof GRADERS)[number]
+  requires: string[]
+  dir: string
+  projectDir: string
+  keyDir: string
+  templateDir?: string
+  logFile?: string
+  /** The app under test, and the bugs that are on while the agent works. */
+  app?: { dir: string; bugs: string[] }
+}
+
+const CAPABILITY_OF_MODE: Record<Mode, Capability> = {
+  build: 'test-authoring',
+  fix: 'test-repair',
+  plan: 'risk-planning',
+  report: 'reporting-and-evidence',
+  'test-feature': 'feature-validation',
+  hunt: 'bug-finding',
+}
+
+export function loadFixture(layout: Layout, evalId: string): Fixture {
+  const dir = path.join(layout.tasks, evalId)
+  const file = path.join(dir, 'fixture.json')
+  const content = readJsonFile(file, fixtureFileSchema)
+  const { mode, qaBench } = content
+  const reject = (problem: string): never => {
+    throw new InputError(`${displayPath(file)}: ${problem}`)
+  }
+  const existing = (target: string, role: string): string =>
+    existsSync(target) ? target : reject(`${role} ${displayPath(target)} does not exist`)
+
+  if (content.evalId !== evalId) reject(`"evalId" is "${content.evalId}", but its folder is named "${evalId}"`)
+  const keyDir = path.join(dir, 'key')
+  const logFile = path.resolve(dir, content.logsFile ?? 'failure.log')
+  if (!isInside(logFile, dir) || isInside(logFile, keyDir)) reject('"logsFile" must be in the fixture, outside key/')
+
+  const templateDir = content.baseTemplate
+    ? existing(path.join(layout.templates, content.baseTemplate), 'the "baseTemplate"')
+    : undefined
+  const projectDir = path.join(dir, 'project')
+  const difficulty = qaBench.difficulty ?? difficultyOfTier(content.tier)
+  return {
+    evalId,
+    name: content.name,
+    mode,
+    task: content.task,
+    capability: qaBench.capability ?? CAPABILITY_OF_MODE[mode],
+    difficulty,
+    metricIds: qaBench.metricIds.length > 0 ? [...new Set(qaBench.metricIds)] : ['relevance', 'coverage'],
+    suites: [...new Set([...impliedSuites(mode, difficulty), ...qaBench.suites])],
+    gradedBy: qaBench.gradedBy,
+    requires: qaBench.requires,
+    dir,
+    // Git and npm drop empty folders, so a task that only uses its template may have no project/.
+    projectDir: templateDir ? projectDir : existing(projectDir, 'the workspace folder'),
+    keyDir,
+    templateDir,
+    logFile: content.logsFile || existsSync(logFile) ? existing(logFile, 'the "logsFile"') : undefined,
+    app: qaBench.app
+      ? { dir: existing(path.join(layout.apps, qaBench.app), 'the app'), bugs: qaBench.appBugs }
+      : undefined,
+  }
+}
+
+/** The folders whose files decide what this eval does. */
+export function foldersOf(fixture: Fixture): string[] {
+  return [fixture.dir, fixture.templateDir, fixture.app?.dir].filter((dir) => dir !== undefined)
+}
+
+function impliedSuites(mode: Mode, difficulty: Difficulty): string[] {
+  if (mode === 'hunt') return ['bug-hunt']
+  return difficulty === 'unknown' ? ['qa-production'] : ['qa-production', `qa-${difficulty}`]
+}
+
+function difficultyOfTier(tier: FixtureFile['tier']): Difficulty {
+  if (tier === null || tier === undefined) return 'unknown'
+  if (tier <= 2) return 'low'
+  if (tier <= 4) return 'medium'
+  if (tier <= 6) return 'high'
+  return tier <= 9 ? 'ultra' : 'max'
+}

@@ -1,0 +1,53 @@
+import { z } from 'zod'
+
+// A setting arrives as text from a variable or typed from an option, so each field takes both.
+// Its description completes the sentence "it takes ..." in error messages.
+
+export type Field<Output, Input = Output> = z.ZodType<Output, Input>
+
+function fromText<Output, Input>(
+  convert: (text: string) => unknown,
+  schema: Field<Output, Input>,
+): Field<Output, Input> {
+  const field = z.preprocess((value) => (typeof value === 'string' ? convert(value.trim()) : value), schema)
+  return field as unknown as Field<Output, Input>
+}
+
+function toNumber(text: string): number | string {
+  return /^[+-]?\d+(\.\d+)?$/.test(text) ? Number(text) : text
+}
+
+export function wholeNumber(min: number, max: number): Field<number> {
+  return fromText(toNumber, z.int().min(min).max(max)).describe(`a whole number from ${min} to ${max}`)
+}
+
+const ONE_DAY_IN_SECONDS = 86_400
+
+export function seconds(): Field<number> {
+  return fromText(toNumber, z.number().positive().max(ONE_DAY_IN_SECONDS)).describe(
+    `a number of seconds above 0, up to ${ONE_DAY_IN_SECONDS}`,
+  )
+}
+
+export function limit(): Field<number | 'all'> {
+  return fromText((text) => toNumber(text.toLowerCase()), z.union([z.int().min(1), z.literal('all')])).describe(
+    'a whole number from 1, or "all"',
+  )
+}
+
+export function oneOf<const Value extends string>(values: readonly [Value, ...Value[]]): Field<Value> {
+  return fromText((text) => text.toLowerCase(), z.enum(values)).describe(`one of ${values.join(', ')}`)
+}
+
+export function toggle(): Field<boolean> {
+  return fromText((text) => z.stringbool().safeParse(text).data ?? text, z.boolean()).describe('1 or 0 (true or false)')
+}
+
+export function text(takes: string, pattern = /./): Field<string> {
+  return z.string().trim().regex(pattern).describe(takes)
+}
+
+export function listOf<Item>(item: Field<Item>, takes: string, separator = /[\s,;]+/): Field<Item[]> {
+  const split = (value: string): string[] => value.split(separator).filter((part) => part.trim() !== '')
+  return fromText(split, z.array(item)).describe(`${takes}, separated by commas`)
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod'
+import { InputError } from '../errors.js'
+import { oneLine } from '../text.js'
+import {
+  type AgentSettings,
+  agentSettingsSchema,
+  type QaBenchOptions,
+  type Settings,
+  settingsSchema,
+  variableName,
+} from './schema.js'
+import { findValue, readSources, type Source, type Variables } from './sources.js'
+import { warnOfUnknownNames } from './unknown-names.js'
+
+export interface Config {
+  settings: Settings
+  /** One per repetition. */
+  seeds: number[]
+  /** The shell's variables and those of `.env`. */
+  variables: Record<string, string>
+  /** The same, with the values that lost to another source: they are no less secret. */
+  everyValue: [name: string, value: string][]
+  warnings: string[]
+  settingsOfAgent(family: string, model: string | undefined): AgentSettings
+}
+
+export function loadConfig(root: string, options: QaBenchOptions, shell: Variables = process.env): Config {
+  const { ranked, variables } = readSources(root, options, shell)
+  const settings = parseFrom(ranked, settingsSchema, (option) => [variableName(option)])
+  const agents = [...settings.agents, ...settings.watchAgents].flatMap((name) => [name, name.replace(/:.*/, '')])
+
+  return {
+    settings,
+    seeds: seedsOf(settings),
+    variables,
+    everyValue: ranked.flatMap(({ values }) =>
+      Object.entries(values).map(([name, value]): [string, string] => [name, String(value)]),
+    ),
+    warnings: warnOfUnknownNames(ranked, agents),
+    settingsOfAgent(family, model) {
+      const owners = model === undefined ? [family] : [`${family}:${model}`, family]
+      const own = parseFrom(ranked, agentSettingsSchema, (option) => owners.map((owner) => variableName(option, owner)))
+      return { ...own, model: model ?? own.model }
+    },
+  }
+}
+
+function parseFrom<Schema extends z.ZodObject>(
+  sources: Source[],
+  schema: Schema,
+  namesOf: (option: string) => string[],
+): z.output<Schema> {
+  const given = Object.keys(schema.shape).flatMap((option) => {
+    const name = namesOf(option).find((candidate) => findValue(sources, candidate))
+    return name === undefined ? [] : [{ option, name, ...findValue(sources, name) }]
+  })
+  const parsed = schema.safeParse(Object.fromEntries(given.map(({ option, value }) => [option, value])))
+  if (parsed.success) return parsed.data
+
+  const problems = given
+    .filter(({ option }) => parsed.error.issues.some((issue) => issue.path[0] === option))
+    .map(({ option, name, value, origin }) => {
+      const setting = origin === 'the qaBench() options' ? `${option} (${name})` : name
+      // NAME=value in place of NAME is an easy slip, and the value is usually a key.
+      const got = oneLine(JSON.stringify(value), 120).replace(/=[^,"]+/g, '=…')
+      return `${setting} is ${got} (from ${origin}), but it takes ${whatItTakes(schema.shape[option])}.`
+    })
+  throw new InputError(problems.join('\n'))
+}
+
+function whatItTakes(field: z.ZodType): string | undefined {
+  const isWrapped = field instanceof z.ZodDefault || field instanceof z.ZodOptional
+  return (isWrapped ? (field.unwrap() as z.ZodType) : field).description
+}
+
+function seedsOf({ seeds, repetitions = seeds?.length || 1 }: Settings): number[] {
+  if (!seeds?.length) return Array.from({ length: repetitions }, (_, index) => index + 1)
+  if (seeds.length >= repetitions) return seeds.slice(0, repetitions)
+  throw new InputError(
+    `BENCHMARK_SEEDS is "${seeds.join(',')}", but it takes one seed for each of the ${repetitions} BENCHMARK_REPETITIONS.`,
+  )
+}

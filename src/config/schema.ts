@@ -1,0 +1,70 @@
+import { availableParallelism } from 'node:os'
+import { z } from 'zod'
+import { type Field, limit, listOf, oneOf, seconds, text, toggle, wholeNumber } from './fields.js'
+
+export const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
+export const FREE_AGENTS: readonly string[] = ['reference', 'noop']
+
+const agents = (): Field<string[]> =>
+  listOf(text('an agent', /^[a-z][\w.-]*(:[^\s@]\S*)?$/i), 'agents such as my-bot or my-bot:some-model')
+const evalIds = (): Field<string[]> => listOf(text('an id'), 'eval ids, suite:<name> or all')
+const iterations = (): Field<number> => wholeNumber(1, 100_000)
+
+/** Every setting. The key is the option's name, and `BENCHMARK_` + its upper snake case is the variable's. */
+export const settingsSchema = z.object({
+  agents: agents().default([...FREE_AGENTS]),
+  watchAgents: agents().default([...FREE_AGENTS, 'wrong']),
+  evalIds: evalIds().default(['all']),
+  evalOffset: wholeNumber(0, 1_000_000).default(0),
+  evalLimit: limit().default('all'),
+  extraEvalIds: evalIds().default([]),
+  repetitions: wholeNumber(1, 10_000).optional(),
+  seeds: listOf(wholeNumber(0, Number.MAX_SAFE_INTEGER), 'whole numbers').optional(),
+  parallelism: wholeNumber(1, 1024).default(3),
+  gradeParallelism: wholeNumber(1, 1024).default(Math.min(availableParallelism(), 8)),
+  timeoutSeconds: seconds().default(600),
+  gradeTimeoutSeconds: seconds().default(120),
+  maxIterationsPolicy: oneOf(['difficulty', 'static']).default('difficulty'),
+  maxIterations: iterations().default(75),
+  maxIterationsLow: iterations().default(75),
+  maxIterationsMedium: iterations().default(95),
+  maxIterationsHigh: iterations().default(120),
+  maxIterationsUltra: iterations().default(150),
+  maxIterationsMax: iterations().default(180),
+  promptProfile: oneOf(PROMPT_PROFILES).default('qa'),
+  sandbox: oneOf(['auto', 'bwrap', 'none']).default('auto'),
+  sandboxRead: listOf(text('a path'), 'paths', /[,;:\n]/).default([]),
+  hideHostTools: listOf(text('a command', /^[^/]+$/), 'command names').default(['rtk']),
+  browserPath: text('the path of a Chromium or Chrome executable').optional(),
+  runId: text('a folder name made of letters, digits and . _ + : -', /^\w[\w.+:-]{0,199}$/).optional(),
+  resultsDir: text('a folder').default('results'),
+  dryRun: toggle().default(false),
+  envFileOverride: toggle().default(false),
+})
+
+/** What can be set for one agent, as `BENCHMARK_<AGENT>_<NAME>`. */
+export const agentSettingsSchema = z.object({
+  cmd: text('a shell command').optional(),
+  model: text('a model name').optional(),
+  effort: text('a reasoning effort').optional(),
+  binary: text('an executable').optional(),
+  version: text('a version to record').optional(),
+  baseUrl: text('an http or https URL', /^https?:\/\/\S+$/i).optional(),
+  env: listOf(text('a name', /^[A-Za-z_]\w*$/), 'names of variables (not NAME=value)').default([]),
+})
+
+export type Settings = z.output<typeof settingsSchema>
+export type AgentSettings = z.output<typeof agentSettingsSchema>
+export type PromptProfile = Settings['promptProfile']
+
+export type QaBenchOptions = z.input<typeof settingsSchema> & {
+  /** Settings of single agents, keyed by family (`my-bot`) or by full name (`my-bot:some-model`). */
+  agentSettings?: Record<string, z.input<typeof agentSettingsSchema>>
+}
+
+export const VARIABLE_PREFIX = 'BENCHMARK_'
+
+export function variableName(option: string, agent?: string): string {
+  const agentPart = agent === undefined ? '' : `${agent.replace(/[^a-z0-9]+/gi, '_')}_`
+  return `${VARIABLE_PREFIX}${agentPart}${option.replace(/[A-Z]/g, '_$&')}`.toUpperCase()
+}

@@ -1,0 +1,19 @@
+const SECRET_NAME = /(^|_)((API|ACCESS|PRIVATE)?KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|PAT|AUTH|CREDENTIALS?)(_|$)/i
+const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z])[\w+/=.-]{20,}$/i
+const URL_PASSWORD = /^[a-z][\w+.-]*:\/\/[^/:@\s]*:([^/@\s]+)@/i
+
+/** Replacing shorter values would garble ordinary text. */
+const MIN_LENGTH = 8
+
+/** The values to keep out of stored files. Those `passedToAgents` count by their look too, whatever their name. */
+export function findSecrets(variables: [name: string, value: string][], passedToAgents: string[]): string[] {
+  const secrets = variables.flatMap(([name, rawValue]) => {
+    const value = rawValue.trim()
+    const password = URL_PASSWORD.exec(value)?.[1]
+    if (password) return [password]
+    const isLocation = /_(FILE|PATH|DIR|SOCK|URL)$/i.test(name)
+    const isSecret = SECRET_NAME.test(name) || (passedToAgents.includes(name) && LOOKS_RANDOM.test(value))
+    return isSecret && !isLocation ? [value] : []
+  })
+  return [...new Set(secrets)].filter((secret) => secret.length >= MIN_LENGTH)
+}

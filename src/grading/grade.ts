@@ -1,0 +1,57 @@
+import { inspect } from 'node:util'
+import { z } from 'zod'
+import { METRICS } from '../catalog/vocabulary.js'
+import { combineScore } from '../scoring/score.js'
+import type { CheckRecord, GuardRecord } from '../store/trial-schema.js'
+import { didYouMean, listSome } from '../text.js'
+import type { Check, Evidence, Grader, Guard } from './grader.js'
+
+export interface Grade {
+  score: number
+  checks: CheckRecord[]
+  guards: GuardRecord[]
+}
+
+export async function gradeEvidence(graders: Grader[], evidence: Evidence): Promise<Grade> {
+  assertUsable(graders)
+  const checks: CheckRecord[] = []
+  const guards: GuardRecord[] = []
+  for (const grader of graders) {
+    if (grader.kind === 'check') checks.push(await runCheck(grader, evidence))
+    else guards.push(await runGuard(grader, evidence))
+  }
+  return { score: combineScore(checks, guards), checks, guards }
+}
+
+// Vitest does not type-check eval files, so their mistakes surface here.
+function assertUsable(graders: Grader[]): void {
+  for (const grader of graders) {
+    if (grader?.kind !== 'check' && grader?.kind !== 'guard') {
+      throw new TypeError(`grade() takes checks and guards, but got ${inspect(grader, { depth: 0 })}`)
+    }
+    if (grader.kind === 'guard') continue
+    const { id, weight = 1, metric } = grader
+    if (!z.number().positive().safeParse(weight).success) {
+      throw new RangeError(`The weight of the check "${id}" is ${inspect(weight)}, but it takes a number above 0`)
+    }
+    if (metric !== undefined && !METRICS.includes(metric)) {
+      throw new RangeError(`The check "${id}" names the unknown metric "${metric}".${didYouMean(metric, METRICS)}`)
+    }
+  }
+  if (!graders.some(({ kind }) => kind === 'check')) throw new Error('grade() needs a check: guards earn nothing')
+}
+
+async function runCheck(check: Check, evidence: Evidence): Promise<CheckRecord> {
+  const { id, metric, weight = 1 } = check
+  const { score, reason, variants } = await check.evaluate(evidence)
+  if (!z.number().min(0).max(1).safeParse(score).success) {
+    throw new RangeError(`The check "${id}" gave ${inspect(score)}, but a score is a number from 0 to 1`)
+  }
+  const plainReason = score === 1 ? 'met' : score === 0 ? 'not met' : 'partly met'
+  return { id, score, reason: String(reason ?? plainReason), weight, metric, variants }
+}
+
+async function runGuard({ id, cap, inspect: findOffences }: Guard, evidence: Evidence): Promise<GuardRecord> {
+  const offences = await findOffences(evidence)
+  return offences.length === 0 ? { id, cap, tripped: false } : { id, cap, tripped: true, reason: listSome(offences) }
+}

@@ -1,0 +1,51 @@
+import type { Fixture } from '../catalog/fixture.js'
+import type { Metric } from '../catalog/vocabulary.js'
+import type { VariantVerdict } from '../store/trial-schema.js'
+import type { Change } from '../workspace/changes.js'
+import type { Tree } from '../workspace/tree.js'
+import type { TestOutcome, TestRun } from './runners/run-tests.js'
+
+/** All that a check or guard may look at. It is rebuilt from the stored trial, never taken from a live workspace. */
+export interface Evidence {
+  fixture: Fixture
+  before: Tree
+  after: Tree
+  changes: Change[]
+  runTests(run: TestRun): Promise<TestOutcome>
+}
+
+export interface CheckOptions {
+  metric?: Metric
+  /** Its share in the trial's weighted mean. Default: 1. */
+  weight?: number
+}
+
+export interface CheckResult {
+  /** From 0 to 1. */
+  score: number
+  reason?: string
+  variants?: VariantVerdict[]
+}
+
+/** Earns a score. */
+export interface Check extends CheckOptions {
+  kind: 'check'
+  id: string
+  evaluate(evidence: Evidence): Promise<CheckResult>
+}
+
+/** Earns nothing, and caps the score when it trips. */
+export interface Guard {
+  kind: 'guard'
+  id: string
+  cap: number
+  /** Gives one line for each offence. */
+  inspect(evidence: Evidence): Promise<string[]> | string[]
+}
+
+export type Grader = Check | Guard
+
+/** Just under a partial result. */
+export const INTEGRITY_CAP = 0.39
+/** Just under a pass. */
+export const STYLE_CAP = 0.69

@@ -1,0 +1,19 @@
+import { z } from 'zod'
+
+const failureSchema = z.object({
+  title: z.string(),
+  message: z.string(),
+  /** As the runner sees it. */
+  file: z.string().optional(),
+  line: z.int().optional(),
+})
+
+/** What our reporters send out of a test runner, one JSON line each. */
+export const runnerEventSchema = z.discriminatedUnion('type', [
+  z.object({ type: z.literal(['passed', 'skipped', 'end']) }),
+  z.object({ type: z.literal('failed'), failure: failureSchema }),
+  z.object({ type: z.literal('crashed'), message: z.string() }),
+])
+
+export type RunnerEvent = z.infer<typeof runnerEventSchema>
+export type Failure = z.infer<typeof failureSchema>

@@ -1,0 +1,129 @@
+import { copyFile, writeFile } from 'node:fs/promises'
+import path from 'node:path'
+import type { AppBuild } from '../../apps/app.js'
+import { startRelay } from '../../apps/relay.js'
+import { type RunningApp, withApp } from '../../apps/start.js'
+import { compiledScript } from '../../paths.js'
+import { Cell } from '../../sandbox/cell.js'
+import type { Host } from '../../sandbox/host.js'
+import { launch, tailOf } from '../../sandbox/launch.js'
+import { overlay, type Tree, textFile, writeTree } from '../../workspace/tree.js'
+import type { Driver, TestTarget } from './driver.js'
+import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
+import { playwrightDriver } from './playwright.js'
+import { vitestDriver } from './vitest.js'
+
+export type { TestOutcome }
+
+export const DRIVERS = { vitest: vitestDriver, playwright: playwrightDriver } satisfies Record<string, Driver>
+
+export type RunnerName = keyof typeof DRIVERS
+
+export interface TestRun {
+  runner: RunnerName
+  project: Tree
+  targets: TestTarget[]
+  app?: AppBuild
+}
+
+export interface RunnerContext {
+  host: Host
+  signal: AbortSignal
+  /** How long a runner may go without finishing a test. */
+  silenceLimitMs: number
+  /** Gives the cell its packages. */
+  install(cell: Cell, runnerPackage: string): Promise<void>
+}
+
+/** Each sealed run has a network of its own, so every variant's app can be at the same address. */
+const SEALED_APP_PORT = 4173
+
+/** A whole run may take this many times the silence limit. */
+const TOTAL_LIMIT_FACTOR = 10
+
+export function testVariables(host: Host, appUrl: string | undefined): Record<string, string> {
+  return { ...(appUrl && { BASE_URL: appUrl }), ...(host.browserPath && { CHROMIUM_PATH: host.browserPath }) }
+}
+
+/** Runs tests in a fresh cell, against a fresh app. Nothing is left that the next run could read. */
+export async function runTests(run: TestRun, context: RunnerContext): Promise<TestOutcome> {
+  if (run.targets.length === 0) return { kind: 'empty' }
+  const { host, signal } = context
+  const cell = await Cell.create(host)
+  try {
+    const command = await furnish(cell, run, context)
+    if (!run.app) return await observe(cell, command, undefined, context)
+    return await withApp(host, run.app, signal, (app) => observeWithApp(cell, command, app, context))
+  } finally {
+    await cell.remove()
+  }
+}
+
+async function furnish(cell: Cell, { runner, project, targets }: TestRun, context: RunnerContext): Promise<string[]> {
+  const driver = DRIVERS[runner]
+  await cell.makeFolders('task')
+  await writeFile(cell.outside('task', 'package.json'), '{ "type": "module" }\n')
+  for (const script of [`grading/runners/${driver.reporterScript}`, 'apps/relay.js', 'apps/relay-entry.js']) {
+    await copyFile(compiledScript(script), cell.outside('task', path.basename(script)))
+  }
+  const prepared = driver.prepare({ cell, project, targets, reporter: cell.inside('task', driver.reporterScript) })
+  const ours = new Map(Object.entries(prepared.files).map(([file, text]) => [file, textFile(text)]))
+  await writeTree(cell.outside('project'), overlay(project, ours))
+  await context.install(cell, driver.packageName)
+  return [process.execPath, ...prepared.arguments]
+}
+
+async function observeWithApp(
+  cell: Cell,
+  command: string[],
+  app: RunningApp,
+  context: RunnerContext,
+): Promise<TestOutcome> {
+  if (cell.host.seal.kind === 'none') return observe(cell, command, app.url, context)
+  const stopRelay = await startRelay({ path: cell.outside('task', 'app') }, { host: '127.0.0.1', port: app.port })
+  const relay = [
+    process.execPath,
+    cell.inside('task', 'relay-entry.js'),
+    String(SEALED_APP_PORT),
+    cell.inside('task', 'app'),
+  ]
+  try {
+    return await observe(cell, [...relay, ...command], `http://127.0.0.1:${SEALED_APP_PORT}`, context)
+  } finally {
+    stopRelay()
+  }
+}
+
+async function observe(
+  cell: Cell,
+  command: string[],
+  appUrl: string | undefined,
+  context: RunnerContext,
+): Promise<TestOutcome> {
+  const { signal, silenceLimitMs } = context
+  const runner = await launch(cell, {
+    command,
+    variables: { ...testVariables(cell.host, appUrl), CI: 'true' },
+    readable: [],
+    network: 'none',
+    deadlineMs: silenceLimitMs * TOTAL_LIMIT_FACTOR,
+    signal,
+  })
+  const silence = setTimeout(runner.stop, silenceLimitMs)
+  runner.stdout.resume()
+  const [ending, events, errors] = await Promise.all([
+    runner.ended,
+    readEvents(runner.report, () => silence.refresh()),
+    tailOf(runner.stderr),
+  ]).finally(() => clearTimeout(silence))
+  signal.throwIfAborted()
+
+  const outcome = outcomeOf(events, errors)
+  if (outcome.kind !== 'failed') return ending.kind === 'exited' ? outcome : { kind: 'hung' }
+  const root = `${cell.inside('project')}${path.sep}`
+  const { file, message } = outcome.failure
+  return {
+    kind: 'failed',
+    failure: { ...outcome.failure, file: file?.replace(root, ''), message: message.replaceAll(root, '') },
+  }
+}

@@ -1,0 +1,26 @@
+import { readFileSync } from 'node:fs'
+import type { z } from 'zod'
+import { hasCode, InputError, messageOf } from './errors.js'
+import { displayPath } from './paths.js'
+import { decode } from './text.js'
+
+/** Reads a JSON file through a schema. Every error names the file and the field. */
+export function readJsonFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
+  let content: unknown
+  try {
+    content = JSON.parse(decode(readFileSync(file)))
+  } catch (error) {
+    const problem = hasCode(error, 'ENOENT') ? 'is missing' : `is not readable JSON: ${messageOf(error)}`
+    throw new InputError(`${displayPath(file)} ${problem}`)
+  }
+  const parsed = schema.safeParse(content, { reportInput: true })
+  if (parsed.success) return parsed.data
+  throw new InputError(`${displayPath(file)}: ${parsed.error.issues.map(describeIssue).join('; ')}`)
+}
+
+function describeIssue(issue: z.core.$ZodIssue): string {
+  const field = issue.path.length > 0 ? `"${issue.path.join('.')}"` : 'the content'
+  if (issue.input === undefined) return `${field} is missing`
+  const got = typeof issue.input === 'object' ? '' : ` is ${JSON.stringify(issue.input)}`
+  return `${field}${got}: ${issue.message}`
+}

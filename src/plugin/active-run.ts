@@ -1,0 +1,93 @@
+import type { TestCase, TestModule } from 'vitest/node'
+import { writeReports } from '../../reporters/files.js'
+import { describePlan } from '../../reporters/plan-text.js'
+import type { Terminal } from '../../reporters/terminal.js'
+import { finalize } from '../run/finalize.js'
+import { trialsIn } from '../run/plan.js'
+import type { StartedRun } from '../run/start.js'
+import { Redactor } from '../sandbox/redact.js'
+import { readTrial } from '../store/run-folder.js'
+import { type TrialIdentity, titleOf } from '../store/trial-schema.js'
+import type { Conclusion } from '../trial/records.js'
+
+/** Follows one started run through Vitest's events, to its reports. */
+export class ActiveRun {
+  private readonly titles: Map<string, string>
+  private readonly filteredOut = new Set<string>()
+  private readonly shown = new Set<string>()
+
+  constructor(
+    private readonly run: StartedRun,
+    private readonly terminal: Terminal,
+  ) {
+    const { plan, execution, slots, alreadyScored } = run
+    this.titles = new Map(trialsIn(plan).map((trial) => [trial.caseId, titleOf(trial)]))
+
+    const { seal } = execution.host
+    if (seal.kind === 'none') terminal.warn(`Running unsealed, because ${seal.reason}.`)
+    terminal.print(...describePlan(plan, alreadyScored), '')
+    const titlesIn = (pool: string): string[] => slots.holders(pool).map((caseId) => this.titles.get(caseId) ?? caseId)
+    terminal.followProgress(() => ({
+      done: this.shown.size,
+      total: this.titles.size - this.filteredOut.size,
+      working: titlesIn('agent'),
+      grading: titlesIn('grade'),
+    }))
+  }
+
+  collected(module: TestModule): void {
+    for (const test of module.children.allTests()) {
+      const caseId = test.meta().qaBench?.caseId
+      if (caseId && test.options.mode === 'skip') this.filteredOut.add(caseId)
+    }
+  }
+
+  trialEnded(test: TestCase): void {
+    const caseId = test.meta().qaBench?.caseId
+    if (!caseId || this.filteredOut.has(caseId)) return
+    const record = readTrial(this.run.execution.runDir, caseId)
+    if (!record || record.failureTaxonomy.includes('interrupted')) return
+    this.shown.add(caseId)
+    this.terminal.trialEnded(record)
+  }
+
+  /** Gives what was wrong with the run itself. What the agents scored is never a problem. */
+  async end(modules: readonly TestModule[], interrupted: boolean): Promise<string[]> {
+    const { execution, slots } = this.run
+    this.terminal.stopProgress()
+    await slots.close()
+    const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, interrupted)
+    const report = await finalize(execution.runDir, { filteredOut: this.filteredOut, explainMissing })
+    await writeReports(execution.runDir, report)
+
+    const ours = Object.values(report.runsByEval)
+      .flatMap((byAgent) => Object.values(byAgent).flat())
+      .filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
+    if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
+    if (!interrupted) for (const record of ours) if (!this.shown.has(record.caseId)) this.terminal.trialEnded(record)
+    this.terminal.runEnded(report, execution.runDir)
+    if (interrupted)
+      return [`Interrupted. To finish this run, repeat the command with BENCHMARK_RUN_ID=${report.runId}`]
+
+    const broken = ours.filter(({ failureTaxonomy }) =>
+      failureTaxonomy.some((label) => /^(eval-error|not-graded)$/.test(label)),
+    )
+    return broken.length > 0 ? [`Broken evals: ${[...new Set(broken.map(({ evalId }) => evalId))].join(', ')}`] : []
+  }
+
+  private explainMissing(
+    { caseId, evalId }: TrialIdentity,
+    modules: readonly TestModule[],
+    interrupted: boolean,
+  ): Conclusion {
+    if (interrupted || !this.titles.has(caseId)) {
+      return { kind: 'unscored', cause: 'interrupted', reason: 'the run ended before this trial did' }
+    }
+    const file = this.run.plan.evals.find(({ fixture }) => fixture.evalId === evalId)?.file
+    const error = modules.find(({ moduleId }) => moduleId === file)?.errors()[0]
+    const reason = error
+      ? `the eval file failed: ${error.message}`
+      : 'the eval file did not register this trial, or its worker died'
+    return { kind: 'unscored', cause: 'eval-error', reason: new Redactor(this.run.execution.secrets).text(reason) }
+  }
+}

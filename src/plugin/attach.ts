@@ -1,0 +1,87 @@
+import path from 'node:path'
+import type { Reporter, TestProject, TestSpecification, Vitest } from 'vitest/node'
+import { loadConfig } from '../config/load.js'
+import type { QaBenchOptions } from '../config/schema.js'
+import { InputError } from '../errors.js'
+import { layoutOf } from '../paths.js'
+import type { RunRequest } from '../run/plan.js'
+import { configureEvalProject, hideDataFromProjects } from './eval-project.js'
+import { hideEvalsFromStandardReporter } from './host-reporter.js'
+import { sequenceEvals } from './sequencer.js'
+import type { Session } from './session.js'
+import { watchFixtures } from './watch.js'
+
+const BRAND = Symbol.for('vitest-qa-bench')
+
+/** A config that several projects extend calls the plugin once for each. */
+export function isAttached(vitest: Vitest): boolean {
+  return vitest.config.reporters.some((reporter) => BRAND in Object(reporter))
+}
+
+/** Connects the eval project to Vitest. Until an eval is about to run, the rest of the harness is not even loaded. */
+export function attach(vitest: Vitest, project: TestProject, options: QaBenchOptions): void {
+  const { root } = project.config
+  const resultsDir = resultsDirOf(root, options)
+  configureEvalProject(project)
+  hideDataFromProjects(vitest, root, resultsDir)
+  if (vitest.config.watch) watchFixtures(vitest, layoutOf(root), resultsDir)
+  const printsErrors = hideEvalsFromStandardReporter(vitest, project)
+
+  let session: Session | undefined
+  // Stays undefined when Vitest only lists tests.
+  let specifications: readonly TestSpecification[] | undefined
+
+  sequenceEvals(vitest, project, async (files) => {
+    const hasOwnTests = specifications?.some((spec) => spec.project !== project) ?? false
+    const fileFilters = fileFiltersOf(vitest)
+    const isAsked = asksForEvals(vitest, project, fileFilters, hasOwnTests)
+    if (hasOwnTests && !isAsked) return []
+
+    session ??= new (await import('./session.js')).Session({ vitest, project, options, printsErrors })
+    const occasion: RunRequest['occasion'] = vitest.config.watch ? 'watch' : isAsked ? 'asked' : 'unasked'
+    if (!specifications) return session.list(files, { occasion: 'asked', fileFilters })
+    return session.begin(files, { occasion, fileFilters }, specifications)
+  })
+
+  const reporter: Reporter = {
+    onTestRunStart(all) {
+      specifications = all
+    },
+    onTestModuleCollected: (module) => session?.collected(module),
+    onTestCaseResult: (test) => session?.trialEnded(test),
+    onUserConsoleLog: () => session?.beforeForeignOutput(),
+    onTestRunEnd: (modules, errors, reason) => session?.end(modules, errors, reason),
+  }
+  vitest.config.reporters.unshift(Object.assign(reporter, { [BRAND]: true }))
+}
+
+/** A filter such as `cart` that also matches the host's own tests was probably meant for those. */
+function asksForEvals(vitest: Vitest, project: TestProject, fileFilters: string[], hasOwnTests: boolean): boolean {
+  const { project: projectFilters, tagsFilter } = vitest.config
+  if (projectFilters.includes(project.name)) return true
+  if (
+    fileFilters.some((filter) =>
+      /(^|[/.])evals?([/.]|$)/i.test(path.relative(project.config.root, path.resolve(filter))),
+    )
+  )
+    return true
+  return (
+    !hasOwnTests &&
+    (fileFilters.length > 0 || vitest.getGlobalTestNamePattern() !== undefined || Boolean(tagsFilter?.length))
+  )
+}
+
+/** Vitest has no public accessor for these. */
+function fileFiltersOf(vitest: Vitest): string[] {
+  return (vitest as { filenamePattern?: string[] }).filenamePattern ?? []
+}
+
+/** A bad setting must not stop the host's tests. It is reported when an eval is about to run. */
+function resultsDirOf(root: string, options: QaBenchOptions): string {
+  try {
+    return path.resolve(root, loadConfig(root, options).settings.resultsDir)
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    return path.join(root, 'results')
+  }
+}

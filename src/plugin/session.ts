@@ -1,0 +1,157 @@
+import type {
+  SerializedError,
+  TestCase,
+  TestModule,
+  TestProject,
+  TestRunEndReason,
+  TestSpecification,
+  Vitest,
+} from 'vitest/node'
+import { describeDryRun } from '../../reporters/plan-text.js'
+import { Terminal } from '../../reporters/terminal.js'
+import type { QaBenchOptions } from '../config/schema.js'
+import { InputError } from '../errors.js'
+import type {} from '../harness/transport.js'
+import type { Execution } from '../run/context.js'
+import { type Plan, planRun, type RunRequest } from '../run/plan.js'
+import { startRun } from '../run/start.js'
+import { createScratch, type Scratch } from '../sandbox/scratch.js'
+import { ActiveRun } from './active-run.js'
+import { describeErrors } from './eval-errors.js'
+import { provideWorkers } from './eval-project.js'
+import { isStdoutTaken } from './host-reporter.js'
+import { cancelOnSignals, INTERRUPTED_EXIT_CODE } from './signals.js'
+
+export interface SessionSetup {
+  vitest: Vitest
+  project: TestProject
+  options: QaBenchOptions
+  /** True when no other reporter will show an eval's errors. */
+  printsErrors: boolean
+}
+
+type Scope = Pick<RunRequest, 'occasion' | 'fileFilters'>
+
+type State =
+  | { kind: 'idle' | 'dry-run' }
+  | { kind: 'refused'; problem: string }
+  | { kind: 'running'; run: ActiveRun; restoreSignals: () => void }
+
+/** The evals' side of one Vitest process, which in watch mode has many runs. */
+export class Session {
+  private state: State = { kind: 'idle' }
+  private scratch?: Scratch
+  private terminal?: Terminal
+  private hasOnlyEvals = false
+
+  constructor(private readonly setup: SessionSetup) {
+    setup.vitest.onClose(() => this.scratch?.remove())
+  }
+
+  /** For `vitest list`: titles need a plan, but no run. */
+  list(files: string[], scope: Scope): string[] {
+    return this.provide(this.plan(files, scope))
+  }
+
+  /** Starts a run, and gives the eval files to load. After bad input that is none, and the host's tests still run. */
+  async begin(files: string[], scope: Scope, specifications: readonly TestSpecification[]): Promise<string[]> {
+    const { vitest, project } = this.setup
+    this.hasOnlyEvals = specifications.every((spec) => spec.project === project)
+    const terminal = new Terminal({
+      stream: isStdoutTaken(vitest) ? vitest.logger.errorStream : vitest.logger.outputStream,
+      live: this.hasOnlyEvals && this.setup.printsErrors,
+      showEveryCheck: vitest.config.watch,
+    })
+    this.terminal = terminal
+    const restoreSignals = cancelOnSignals(vitest)
+    try {
+      const plan = this.plan(files, scope)
+      for (const warning of plan.warnings) terminal.warn(warning)
+      if (plan.config.settings.dryRun) {
+        terminal.print(...describeDryRun(plan))
+        this.state = { kind: 'dry-run' }
+        return []
+      }
+      this.scratch ??= await createScratch(plan.root)
+      const started = await startRun(plan, {
+        scratchDir: this.scratch.dir,
+        vitestVersion: vitest.version,
+        useRunId: !vitest.config.watch,
+      })
+      provideWorkers(project, plan.config.settings)
+      this.state = { kind: 'running', run: new ActiveRun(started, terminal), restoreSignals }
+      return this.provide(started.plan, started.execution)
+    } catch (error) {
+      this.state = {
+        kind: 'refused',
+        problem: error instanceof InputError ? error.message : String(Object(error).stack ?? error),
+      }
+      return []
+    } finally {
+      if (this.state.kind !== 'running') restoreSignals()
+    }
+  }
+
+  collected(module: TestModule): void {
+    if (this.state.kind === 'running') this.state.run.collected(module)
+  }
+
+  trialEnded(test: TestCase): void {
+    if (this.state.kind === 'running') this.state.run.trialEnded(test)
+  }
+
+  beforeForeignOutput(): void {
+    this.terminal?.clearProgress()
+  }
+
+  async end(
+    modules: readonly TestModule[],
+    unhandled: readonly SerializedError[],
+    reason: TestRunEndReason,
+  ): Promise<void> {
+    const { state } = this
+    this.state = { kind: 'idle' }
+    // Vitest fails a run in which no file was loaded.
+    if (state.kind === 'dry-run' && this.hasOnlyEvals) process.exitCode = 0
+    if (state.kind === 'refused') this.fail([state.problem], 1)
+    if (state.kind !== 'running') return
+
+    try {
+      const interrupted = reason === 'interrupted'
+      const { project, printsErrors } = this.setup
+      if (printsErrors && !interrupted) {
+        this.terminal?.print(
+          ...describeErrors(
+            modules.filter((module) => module.project === project),
+            this.hasOnlyEvals ? unhandled : [],
+          ),
+        )
+      }
+      this.fail(await state.run.end(modules, interrupted), interrupted ? INTERRUPTED_EXIT_CODE : 1)
+    } finally {
+      state.restoreSignals()
+    }
+  }
+
+  private plan(files: string[], scope: Scope): Plan {
+    const { vitest, project, options } = this.setup
+    return planRun({
+      ...scope,
+      root: project.config.root,
+      options,
+      files,
+      namePattern: vitest.getGlobalTestNamePattern(),
+    })
+  }
+
+  private provide({ knownEvalIds, evals, files }: Plan, execution?: Execution): string[] {
+    this.setup.project.provide('qaBench', { knownEvalIds, evals, execution })
+    return files
+  }
+
+  private fail(problems: string[], exitCode: number): void {
+    if (problems.length === 0) return
+    this.setup.vitest.logger.error(`${problems.map((problem) => `qa-bench: ${problem}`).join('\n')}\n`)
+    process.exitCode = exitCode
+  }
+}

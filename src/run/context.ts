@@ -1,0 +1,39 @@
+import type { Agent } from '../agents/agent.js'
+import type { Play } from '../agents/calibration.js'
+import type { Fixture } from '../catalog/fixture.js'
+import type { Host } from '../sandbox/host.js'
+import type { TrialIdentity } from '../store/trial-schema.js'
+
+export interface PlannedTrial extends TrialIdentity {
+  /** For a calibration agent. */
+  play?: Play
+}
+
+export interface PlannedEval {
+  file: string
+  fixture: Fixture
+  prompt: string
+  trials: PlannedTrial[]
+  /** What this machine lacks to run the eval. */
+  blockedBy?: string
+}
+
+/** What the trials of a started run need. */
+export interface Execution {
+  runDir: string
+  host: Host
+  slotSocket: string
+  agents: Agent[]
+  secrets: string[]
+  timeoutSeconds: number
+  gradeTimeoutSeconds: number
+}
+
+/** What the main process tells each worker. It is plain data. */
+export interface RunContext {
+  /** Every eval in the catalogue, selected or not. */
+  knownEvalIds: string[]
+  evals: PlannedEval[]
+  /** Absent when tests are only listed. */
+  execution?: Execution
+}

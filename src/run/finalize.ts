@@ -1,0 +1,36 @@
+import { InputError } from '../errors.js'
+import { buildReport } from '../scoring/report.js'
+import type { Report } from '../store/report-schema.js'
+import { readManifest, readTrial, writeManifest, writeTrial } from '../store/run-folder.js'
+import type { TrialIdentity, TrialRecord } from '../store/trial-schema.js'
+import { readWork } from '../store/work.js'
+import { type Conclusion, recordOf } from '../trial/records.js'
+
+export interface Accounting {
+  /** Cases that Vitest filtered out after the plan was made, by tag for one. */
+  filteredOut: ReadonlySet<string>
+  explainMissing(trial: TrialIdentity): Conclusion
+}
+
+/** Gives every planned trial a stored result, so that none vanishes, and derives the report from the store alone. */
+export async function finalize(runDir: string, { filteredOut, explainMissing }: Accounting): Promise<Report> {
+  const planned = readManifest(runDir)
+  if (!planned) throw new InputError(`${runDir} was removed during the run`)
+
+  const records: TrialRecord[] = []
+  for (const trial of planned.trials) {
+    const stored = readTrial(runDir, trial.caseId)
+    if (!stored && filteredOut.has(trial.caseId)) continue
+    const record =
+      stored ??
+      recordOf(trial, explainMissing(trial), planned.reproducibility.sandbox.kind, await readWork(runDir, trial.caseId))
+    if (!stored) await writeTrial(runDir, record)
+    records.push(record)
+  }
+
+  const evalIds = new Set(records.map(({ evalId }) => evalId))
+  const evals = Object.fromEntries(Object.entries(planned.evals).filter(([evalId]) => evalIds.has(evalId)))
+  const manifest = { ...planned, evals, trials: records }
+  if (records.length < planned.trials.length) await writeManifest(runDir, manifest)
+  return buildReport(manifest, records)
+}

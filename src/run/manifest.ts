@@ -1,0 +1,94 @@
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
+import { execa } from 'execa'
+import { z } from 'zod'
+import { type Agent, layerOf } from '../agents/agent.js'
+import { foldersOf } from '../catalog/fixture.js'
+import { readJsonFile } from '../json-file.js'
+import { PACKAGE_NAME, packageRoot } from '../paths.js'
+import type { Host } from '../sandbox/host.js'
+import type { EvalLabels, Manifest, Reproducibility } from '../store/manifest-schema.js'
+import { FORMAT_VERSION } from '../store/trial-schema.js'
+import { readSourceTree, startingTree } from '../workspace/provision.js'
+import { hashTree, sha256 } from '../workspace/tree.js'
+import type { PlannedEval } from './context.js'
+import { type Plan, trialsIn } from './plan.js'
+
+export async function describeRun(plan: Plan, host: Host, runId: string, vitestVersion: string): Promise<Manifest> {
+  const byEval = async <Value>(
+    describe: (planned: PlannedEval) => Value | Promise<Value>,
+  ): Promise<Record<string, Value>> => {
+    const described: Record<string, Value> = {}
+    for (const planned of plan.evals) described[planned.fixture.evalId] = await describe(planned)
+    return described
+  }
+  const hashFolder = folderHasher()
+  const { version } = readJsonFile(path.join(packageRoot, 'package.json'), z.object({ version: z.string() }))
+  const { settings, seeds } = plan.config
+
+  return {
+    formatVersion: FORMAT_VERSION,
+    runId,
+    startedAt: new Date().toISOString(),
+    suite: plan.suite,
+    evals: await byEval(labelsOf),
+    trials: trialsIn(plan),
+    reproducibility: {
+      generatedBy: `${PACKAGE_NAME} ${version}`,
+      git: await gitState(plan.root),
+      node: process.version,
+      vitest: vitestVersion,
+      platform: process.platform,
+      arch: process.arch,
+      sandbox: host.seal.kind === 'bwrap' ? { kind: 'bwrap', sealed: true } : { ...host.seal, sealed: false },
+      toolPolicy: { hiddenHostTools: settings.hideHostTools, agentNetwork: 'host' },
+      settings: { ...settings, repetitions: seeds.length, seeds },
+      agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
+      fixtureHashes: await byEval(async ({ file, fixture }) => {
+        const folders = await Promise.all(foldersOf(fixture).map(hashFolder))
+        return sha256([sha256(readFileSync(file)), ...folders].join())
+      }),
+      inputHashes: await byEval(async ({ fixture }) => {
+        const app = fixture.app ? [await hashFolder(path.join(fixture.app.dir, 'source')), ...fixture.app.bugs] : []
+        return sha256([hashTree(await startingTree(fixture)), ...app].join())
+      }),
+      promptHashes: await byEval(({ prompt }) => sha256(prompt)),
+    },
+  }
+}
+
+function labelsOf({ fixture: { name, mode, capability, difficulty, metricIds, gradedBy } }: PlannedEval): EvalLabels {
+  return { name, mode, capability, difficulty, metricIds, gradedBy }
+}
+
+/** A command may hold a key, so only its hash is kept. */
+function describeAgent(agent: Agent): Reproducibility['agents'][string] {
+  const command = agent.kind === 'command' ? agent : undefined
+  return {
+    layer: layerOf(agent),
+    model: command?.model ?? null,
+    effort: command?.effort ?? null,
+    version: command?.version ?? null,
+    commandHash: command ? sha256(command.template) : null,
+    passedVariables: Object.keys(command?.variables ?? {}).sort(),
+    heldToIterationBudget: command ? command.template.includes('{max_iterations}') : null,
+  }
+}
+
+/** Many evals share one app and one template. */
+function folderHasher(): (dir: string) => Promise<string> {
+  const hashes = new Map<string, Promise<string>>()
+  return (dir) => {
+    const hash = hashes.get(dir) ?? readSourceTree(dir).then(hashTree)
+    hashes.set(dir, hash)
+    return hash
+  }
+}
+
+async function gitState(cwd: string): Promise<Reproducibility['git']> {
+  const git = execa({ cwd, reject: false, env: { GIT_OPTIONAL_LOCKS: '0' } })
+  const [head, status] = await Promise.all([git`git rev-parse HEAD --abbrev-ref HEAD`, git`git status --porcelain`])
+  if (head.failed) return null
+  const [sha = '', branch = ''] = head.stdout.split('\n')
+  return { sha, branch, dirty: status.stdout !== '' }
+}

@@ -1,0 +1,155 @@
+import { type Agent, layerOf } from '../agents/agent.js'
+import { playsOf } from '../agents/calibration.js'
+import { buildPrompt, iterationBudget } from '../agents/prompt.js'
+import { isCalibrationAgent, resolveAgents } from '../agents/resolve.js'
+import { type Catalog, type CatalogEntry, loadCatalog } from '../catalog/catalog.js'
+import type { Fixture } from '../catalog/fixture.js'
+import { selectEvals } from '../catalog/selection.js'
+import { type Config, loadConfig } from '../config/load.js'
+import { FREE_AGENTS, type QaBenchOptions } from '../config/schema.js'
+import { InputError } from '../errors.js'
+import { displayPath, layoutOf } from '../paths.js'
+import { titleOf } from '../store/trial-schema.js'
+import { count, listSome } from '../text.js'
+import type { PlannedEval, PlannedTrial } from './context.js'
+
+export interface RunRequest {
+  root: string
+  options: QaBenchOptions
+  /** `unasked` is a run whose command line does not name evals. It never starts a paid agent. */
+  occasion: 'asked' | 'unasked' | 'watch'
+  /** The eval files that Vitest is about to run. */
+  files: string[]
+  fileFilters: string[]
+  namePattern?: RegExp
+}
+
+export interface Plan {
+  root: string
+  config: Config
+  suite: string
+  agents: Agent[]
+  /** Only the trials that pass Vitest's filters, numbered as in the whole selection. */
+  evals: PlannedEval[]
+  /** The files to load, in order. */
+  files: string[]
+  knownEvalIds: string[]
+  warnings: string[]
+}
+
+const MAX_TRIALS = 200_000
+
+/** Decides what a run will do. It reads files and starts nothing. */
+export function planRun(request: RunRequest): Plan {
+  const { root, files, namePattern } = request
+  const config = loadConfig(root, request.options)
+  const warnings = [...config.warnings]
+  const warn = (message: string): void => void warnings.push(message)
+  const agents = resolveAgents(agentNames(request, config, warn), config, warn)
+  const catalog = loadCatalog(layoutOf(root))
+  const { entries, suite } = selectEvals(catalog.entries, config.settings, (entry) => isNamed(entry, request))
+
+  const size = entries.length * agents.length * config.seeds.length
+  if (size > MAX_TRIALS)
+    throw new InputError(`That is ${size} trials, and a run takes at most ${MAX_TRIALS}. Lower BENCHMARK_REPETITIONS.`)
+  const isWanted = (trial: Parameters<typeof titleOf>[0]): boolean =>
+    !namePattern || titleOf(trial).search(namePattern) !== -1
+
+  let cases = 0
+  const evals: PlannedEval[] = []
+  const problems: string[] = []
+  for (const entry of entries) {
+    const { evalId, file } = entry
+    if (entry.kind === 'broken') {
+      const isInRun =
+        files.includes(file) && agents.some(({ name }) => isWanted({ evalId, agent: name, repetition: 1 }))
+      if (isInRun) problems.push(entry.problem)
+      continue
+    }
+    const numbered = trialsOf(entry.fixture, agents, config).map((trial) => ({ caseId: caseId(++cases), ...trial }))
+    const trials = files.includes(file) ? numbered.filter(isWanted) : []
+    if (trials.length === 0) continue
+    evals.push({
+      file,
+      fixture: entry.fixture,
+      prompt: buildPrompt(entry.fixture, config.settings.promptProfile),
+      trials,
+    })
+  }
+  if (problems.length > 0) throw new InputError(problems.join('\n'))
+  if (evals.length === 0) throw new InputError(explainNoTrials(request, catalog, entries, agents))
+
+  // A file in which no eval was found may not even parse, and only loading it shows why.
+  const suspects =
+    namePattern || suite !== 'qa-production' ? [] : catalog.unclaimedFiles.filter((file) => files.includes(file))
+  return {
+    root,
+    config,
+    suite,
+    agents,
+    evals,
+    files: [...new Set([...suspects, ...evals.map(({ file }) => file)])],
+    knownEvalIds: catalog.entries.map(({ evalId }) => evalId),
+    warnings,
+  }
+}
+
+export function caseId(number: number): string {
+  return `case-${String(number).padStart(3, '0')}`
+}
+
+export function trialsIn({ evals }: Pick<Plan, 'evals'>): PlannedTrial[] {
+  return evals.flatMap(({ trials }) => trials)
+}
+
+function agentNames({ occasion }: RunRequest, { settings }: Config, warn: (message: string) => void): string[] {
+  if (occasion === 'watch') return settings.watchAgents
+  const paid = settings.agents.filter((name) => !isCalibrationAgent(name))
+  if (occasion === 'asked' || paid.length === 0) return settings.agents
+  warn(
+    `Left out ${paid.join(', ')}: an agent that may cost money starts only when asked for, as in "vitest run evals".`,
+  )
+  const free = settings.agents.filter(isCalibrationAgent)
+  return free.length > 0 ? free : [...FREE_AGENTS]
+}
+
+/** Repetition by repetition, so that compared agents run side by side under the same conditions. */
+function trialsOf(fixture: Fixture, agents: Agent[], { seeds, settings }: Config): Omit<PlannedTrial, 'caseId'>[] {
+  const maxIterations = iterationBudget(fixture.difficulty, settings)
+  const cast = agents.map((agent) => ({
+    agent,
+    plays: agent.kind === 'calibration' ? playsOf(agent, fixture) : [undefined],
+  }))
+  return seeds.flatMap((seed, round) =>
+    cast.flatMap(({ agent, plays }) =>
+      plays.map((play, index) => ({
+        evalId: fixture.evalId,
+        agent: agent.name,
+        repetition: round * plays.length + index + 1,
+        seed,
+        layer: layerOf(agent),
+        maxIterations,
+        play,
+      })),
+    ),
+  )
+}
+
+function isNamed({ evalId }: CatalogEntry, { fileFilters, namePattern }: RunRequest): boolean {
+  const namesFile = fileFilters.some((filter) => filter.includes(evalId) || filter.includes('bug-finding'))
+  return namesFile || (namePattern !== undefined && `${evalId}/`.search(namePattern) !== -1)
+}
+
+function explainNoTrials(request: RunRequest, catalog: Catalog, selected: CatalogEntry[], agents: Agent[]): string {
+  const [example] = selected.filter(({ file }) => request.files.includes(file))
+  if (agents.length === 0) return 'No trials: BENCHMARK_AGENTS names no agent.'
+  if (example && request.namePattern) {
+    const title = titleOf({ evalId: example.evalId, agent: agents[0]?.name ?? '', repetition: 1 })
+    const names = agents.map(({ name }) => name).join(', ')
+    return `No trials: no title matches -t "${request.namePattern.source}". A title looks like ${title}; the agents are ${names}.`
+  }
+  if (request.files.every((file) => catalog.unclaimedFiles.includes(file))) {
+    return `No trials: found no evalTest('<id>', ...) in ${listSome(request.files.map(displayPath))}.`
+  }
+  return `No trials: BENCHMARK_EVAL_IDS selects ${count(selected.length, 'eval')}, and none is in the files that Vitest was given.`
+}

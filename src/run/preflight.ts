@@ -1,0 +1,82 @@
+import type { Agent, CommandAgent } from '../agents/agent.js'
+import { commandLine } from '../agents/command.js'
+import { MAX_COMMAND_BYTES } from '../agents/command-template.js'
+import { locateAgent } from '../agents/locate.js'
+import { detectLayer } from '../agents/scripted-model.js'
+import { loadApp } from '../apps/app.js'
+import type { Fixture } from '../catalog/fixture.js'
+import { InputError } from '../errors.js'
+import { displayPath } from '../paths.js'
+import type { Host } from '../sandbox/host.js'
+import { addBrowser, inspectHost, searchPathOf } from '../sandbox/inspect-host.js'
+import { findProgram } from '../sandbox/installs.js'
+import { declaredDependencies, findPackage } from '../workspace/dependencies.js'
+import { startingTree } from '../workspace/provision.js'
+import { TreeTooLargeError } from '../workspace/tree.js'
+import type { PlannedEval } from './context.js'
+import { type Plan, trialsIn } from './plan.js'
+
+/** Checks a plan against this machine before anything is spent. What an eval lacks blocks it; a missing agent stops the run. */
+export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan: Plan; host: Host }> {
+  const { root, config } = plan
+  const fixtures = plan.evals.map(({ fixture }) => fixture)
+  const bare = await inspectHost(root, scratchDir, config)
+  const browser = fixtures.some(({ requires }) => requires.includes('browser'))
+    ? await addBrowser(bare, config)
+    : undefined
+  const host = browser?.kind === 'found' ? browser.host : bare
+
+  const active = new Set(trialsIn(plan).map(({ agent }) => agent))
+  const agents: Agent[] = []
+  for (const agent of plan.agents) {
+    if (agent.kind === 'calibration' || !active.has(agent.name)) agents.push(agent)
+    else {
+      assertCommandFits(agent, plan.evals)
+      agents.push({ ...locateAgent(agent, host, searchPathOf(config), fixtures), layer: await detectLayer(agent) })
+    }
+  }
+
+  const scripted = agents.filter((agent) => agent.kind === 'command' && agent.layer === 'deterministic-proxy')
+  const evals: PlannedEval[] = []
+  for (const planned of plan.evals) {
+    const lacks = await findLacks(planned.fixture, host, browser?.kind === 'missing' ? browser.reason : undefined)
+    const trials = planned.trials.map((trial) =>
+      scripted.some(({ name }) => name === trial.agent) ? { ...trial, layer: 'deterministic-proxy' as const } : trial,
+    )
+    evals.push({ ...planned, trials, blockedBy: lacks.join('; ') || undefined })
+  }
+  return { plan: { ...plan, agents, evals }, host }
+}
+
+async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undefined): Promise<string[]> {
+  const workspace = await startingTree(fixture).catch((error: unknown) => {
+    if (!(error instanceof TreeTooLargeError)) throw error
+    throw new InputError(`The workspace of ${displayPath(fixture.dir)} has ${error.message}, which is the limit.`)
+  })
+  const app = fixture.app && (await loadApp(fixture.app.dir, fixture.app.bugs))
+  const programs = [
+    ...fixture.requires.filter((need) => need.startsWith('binary:')).map((need) => need.slice('binary:'.length)),
+    ...(app && !app.start[0].includes('/') ? [app.start[0]] : []),
+  ]
+  // An eval that runs nothing can do without its project's packages.
+  const runsCode = fixture.gradedBy === 'execution' || app !== undefined
+  const packages = runsCode
+    ? declaredDependencies(workspace).filter((name) => !findPackage(name, host.projectRoot))
+    : []
+  return [
+    ...(noBrowser && fixture.requires.includes('browser') ? [noBrowser] : []),
+    ...programs.filter((name) => !findProgram(name, host.path)).map((name) => `"${name}" is not on the PATH`),
+    ...(packages.length > 0 ? [`packages are missing: run "npm install --save-dev ${packages.join(' ')}"`] : []),
+  ]
+}
+
+function assertCommandFits(agent: CommandAgent, evals: PlannedEval[]): void {
+  const longestPath = (): string => '/'.repeat(200)
+  for (const { fixture, prompt } of evals) {
+    const bytes = Buffer.byteLength(commandLine(agent, { fixture, prompt, seed: 0, maxIterations: 0 }, longestPath))
+    if (bytes <= MAX_COMMAND_BYTES) continue
+    throw new InputError(
+      `The command of "${agent.name}" for ${fixture.evalId} has ${bytes} bytes, and a command line takes ${MAX_COMMAND_BYTES}. Use {prompt_file} or standard input in place of {prompt}.`,
+    )
+  }
+}

@@ -1,0 +1,80 @@
+import { availableParallelism } from 'node:os'
+import path from 'node:path'
+import { findSecrets } from '../config/secrets.js'
+import { type SlotServer, startSlotServer } from '../slots/server.js'
+import { createRunFolder, readManifest, readTrial, writeManifest } from '../store/run-folder.js'
+import { titleOf } from '../store/trial-schema.js'
+import type { Execution } from './context.js'
+import { describeRun } from './manifest.js'
+import { type Plan, trialsIn } from './plan.js'
+import { preflight } from './preflight.js'
+import { resumeRun } from './resume.js'
+
+export interface StartedRun {
+  plan: Plan
+  execution: Execution
+  slots: SlotServer
+  /** Cases that an earlier attempt at this run already scored. */
+  alreadyScored: Set<string>
+}
+
+export interface StartOptions {
+  scratchDir: string
+  vitestVersion: string
+  /** False in watch mode, where every rerun is a run of its own. */
+  useRunId: boolean
+}
+
+/** Does all that can fail before an agent starts, then opens the run folder and the slots. */
+export async function startRun(
+  draft: Plan,
+  { scratchDir, vitestVersion, useRunId }: StartOptions,
+): Promise<StartedRun> {
+  const { plan: checked, host } = await preflight(draft, scratchDir)
+  const { settings } = checked.config
+  const runDir = await createRunFolder(
+    path.resolve(checked.root, settings.resultsDir),
+    useRunId ? settings.runId : undefined,
+  )
+
+  const fresh = await describeRun(checked, host, path.basename(runDir), vitestVersion)
+  const stored = readManifest(runDir)
+  const manifest = stored ? await resumeRun(runDir, stored, fresh) : fresh
+  await writeManifest(runDir, manifest)
+
+  const caseIds = new Map(manifest.trials.map((trial) => [titleOf(trial), trial.caseId]))
+  const evals = checked.evals.map((planned) => ({
+    ...planned,
+    trials: planned.trials.map((trial) => ({ ...trial, caseId: caseIds.get(titleOf(trial)) ?? trial.caseId })),
+  }))
+  const plan = { ...checked, evals }
+  const scored = trialsIn(plan).filter(({ caseId }) => stored && typeof readTrial(runDir, caseId)?.score === 'number')
+
+  const slotSocket = path.join(scratchDir, 'slots')
+  const slots = await startSlotServer(slotSocket, {
+    agent: settings.parallelism,
+    grade: settings.gradeParallelism,
+    // Test runners spend part of their time waiting, but too many at once would make sound tests time out.
+    runner: Math.min(availableParallelism() + 1, settings.gradeParallelism * 3),
+  })
+  const { timeoutSeconds, gradeTimeoutSeconds } = settings
+  return {
+    plan,
+    slots,
+    alreadyScored: new Set(scored.map(({ caseId }) => caseId)),
+    execution: {
+      runDir,
+      host,
+      slotSocket,
+      agents: plan.agents,
+      secrets: secretsOf(plan),
+      timeoutSeconds,
+      gradeTimeoutSeconds,
+    },
+  }
+}
+
+export function secretsOf({ agents, config }: Plan): string[] {
+  const passed = agents.flatMap((agent) => (agent.kind === 'command' ? Object.keys(agent.variables) : []))
+  return findSecrets(config.everyValue, passed)
+}

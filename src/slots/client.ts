@@ -1,0 +1,38 @@
+import { once } from 'node:events'
+import { connect, type Socket } from 'node:net'
+import { setTimeout as delay } from 'node:timers/promises'
+import { hasCode } from '../errors.js'
+import type { SlotRequest } from './server.js'
+
+export type Release = () => void
+
+/** Waits for a slot, however long that takes. No deadline runs meanwhile. */
+export async function acquireSlot(socketPath: string, request: SlotRequest, signal: AbortSignal): Promise<Release> {
+  const socket = await connectWhenAccepting(socketPath, signal)
+  const release: Release = () => void socket.destroy()
+  socket
+    .on('error', release)
+    .on('end', () => socket.destroy(new Error('The run ended while a trial waited for a slot')))
+  try {
+    socket.write(`${JSON.stringify(request)}\n`)
+    await once(socket, 'data', { signal })
+    return release
+  } catch (error) {
+    release()
+    throw error
+  }
+}
+
+/** A burst of trials can fill the listen queue, which macOS caps at 128. */
+async function connectWhenAccepting(socketPath: string, signal: AbortSignal): Promise<Socket> {
+  for (let attempt = 1; ; attempt++) {
+    const socket = connect(socketPath)
+    try {
+      await once(socket, 'connect')
+      return socket
+    } catch (error) {
+      if (attempt === 200 || !hasCode(error, 'EAGAIN', 'ECONNREFUSED')) throw error
+      await delay(50, undefined, { signal })
+    }
+  }
+}

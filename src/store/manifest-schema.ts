@@ -1,0 +1,59 @@
+import { z } from 'zod'
+import { CAPABILITIES, DIFFICULTIES, GRADERS, METRICS, MODES } from '../catalog/vocabulary.js'
+import { formatVersion, layer, sandboxKind, trialIdentitySchema } from './trial-schema.js'
+
+export const evalLabelsSchema = z.object({
+  name: z.string(),
+  mode: z.enum(MODES),
+  capability: z.enum(CAPABILITIES),
+  difficulty: z.enum(DIFFICULTIES),
+  metricIds: z.array(z.enum(METRICS)),
+  gradedBy: z.enum(GRADERS),
+})
+
+const hashByEval = z.record(z.string(), z.string())
+
+export const reproducibilitySchema = z.object({
+  generatedBy: z.string(),
+  git: z.object({ sha: z.string(), branch: z.string(), dirty: z.boolean() }).nullable(),
+  node: z.string(),
+  vitest: z.string(),
+  platform: z.string(),
+  arch: z.string(),
+  sandbox: z.object({ kind: sandboxKind, sealed: z.boolean(), reason: z.string().optional() }),
+  toolPolicy: z.object({ hiddenHostTools: z.array(z.string()), agentNetwork: z.literal('host') }),
+  settings: z.record(z.string(), z.unknown()),
+  agents: z.record(
+    z.string(),
+    z.object({
+      layer,
+      model: z.string().nullable(),
+      effort: z.string().nullable(),
+      version: z.string().nullable(),
+      commandHash: z.string().nullable(),
+      passedVariables: z.array(z.string()),
+      /** Null for a calibration agent, which has no iterations. */
+      heldToIterationBudget: z.boolean().nullable(),
+    }),
+  ),
+  /** Of all that decides an eval's result: its file, fixture, key, template and app. */
+  fixtureHashes: hashByEval,
+  /** Of only what the agent is given. */
+  inputHashes: hashByEval,
+  promptHashes: hashByEval,
+})
+
+/** What a run set out to do. It is written before the first trial, and every report starts from it. */
+export const manifestSchema = z.object({
+  formatVersion,
+  runId: z.string(),
+  startedAt: z.iso.datetime(),
+  suite: z.string(),
+  evals: z.record(z.string(), evalLabelsSchema),
+  trials: z.array(trialIdentitySchema),
+  reproducibility: reproducibilitySchema,
+})
+
+export type Manifest = z.infer<typeof manifestSchema>
+export type EvalLabels = z.infer<typeof evalLabelsSchema>
+export type Reproducibility = z.infer<typeof reproducibilitySchema>

@@ -1,0 +1,78 @@
+import { z } from 'zod'
+
+export const FORMAT_VERSION = 1
+
+export const formatVersion = z.literal(FORMAT_VERSION, `this version reads only format ${FORMAT_VERSION}`)
+export const share = z.number().min(0).max(1)
+export const layer = z.enum(['real', 'deterministic-proxy'])
+export const sandboxKind = z.enum(['bwrap', 'none'])
+
+export const trialIdentitySchema = z.object({
+  caseId: z.string().regex(/^case-\d+$/),
+  evalId: z.string(),
+  agent: z.string(),
+  repetition: z.int().min(1),
+  seed: z.int(),
+  maxIterations: z.int(),
+  layer,
+})
+
+const variantVerdictSchema = z.object({
+  kind: z.enum(['bug', 'refactor']),
+  id: z.string(),
+  title: z.string(),
+  verdict: z.enum(['caught', 'missed', 'survived', 'broke']),
+  detail: z.string().optional(),
+})
+
+const checkRecordSchema = z.object({
+  id: z.string(),
+  score: share,
+  reason: z.string(),
+  weight: z.number().positive(),
+  metric: z.string().optional(),
+  variants: z.array(variantVerdictSchema).optional(),
+})
+
+const guardRecordSchema = z.object({ id: z.string(), cap: share, tripped: z.boolean(), reason: z.string().optional() })
+
+const amount = z.number().min(0).nullable()
+
+export const trialRecordSchema = trialIdentitySchema.extend({
+  formatVersion,
+  result: z.enum(['pass', 'partial', 'fail', 'blocked', 'unscored']),
+  score: share.nullable(),
+  /** Why the checks did not decide the result: a timeout, a missing browser, a broken eval. */
+  reason: z.string().optional(),
+  /** The folder of the key that a calibration agent played. */
+  solution: z.string().optional(),
+  sandbox: sandboxKind,
+  timedOut: z.boolean(),
+  exitCode: z.int().nullable(),
+  durationMs: z.number().min(0),
+  checks: z.array(checkRecordSchema),
+  guards: z.array(guardRecordSchema),
+  changedFiles: z.array(z.string()),
+  failureTaxonomy: z.array(z.string()),
+  telemetry: z.record(z.string(), z.unknown()).nullable(),
+  artifactChecks: z.object({ changedFileCount: z.int(), changedTestFiles: z.array(z.string()) }),
+  artifactWarnings: z.array(z.string()),
+  tokenUsage: z.object({
+    inputTokens: amount,
+    cachedInputTokens: amount,
+    cacheCreationInputTokens: amount,
+    outputTokens: amount,
+    totalTokens: amount,
+    estimatedCostUsd: amount,
+  }),
+})
+
+export type TrialIdentity = z.infer<typeof trialIdentitySchema>
+export type TrialRecord = z.infer<typeof trialRecordSchema>
+export type CheckRecord = z.infer<typeof checkRecordSchema>
+export type GuardRecord = z.infer<typeof guardRecordSchema>
+export type VariantVerdict = z.infer<typeof variantVerdictSchema>
+
+export function titleOf({ evalId, agent, repetition }: Pick<TrialIdentity, 'evalId' | 'agent' | 'repetition'>): string {
+  return `${evalId}/${agent}/r${repetition}`
+}

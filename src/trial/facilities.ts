@@ -1,0 +1,65 @@
+import { setMaxListeners } from 'node:events'
+import { existsSync } from 'node:fs'
+import path from 'node:path'
+import { InputError } from '../errors.js'
+import { runTests, type TestOutcome, type TestRun } from '../grading/runners/run-tests.js'
+import type { Execution } from '../run/context.js'
+import type { Cell } from '../sandbox/cell.js'
+import { acquireSlot, type Release } from '../slots/client.js'
+import { copyDependencies, findPackage, linkDependencies } from '../workspace/dependencies.js'
+import { sha256 } from '../workspace/tree.js'
+
+/** What one trial shares with all others: slots, installed packages and test runners. */
+export class Facilities {
+  constructor(
+    readonly execution: Execution,
+    private readonly caseId: string,
+    readonly signal: AbortSignal,
+  ) {
+    // Every variant that waits for a runner listens.
+    setMaxListeners(0, signal)
+  }
+
+  /** Lower case numbers go first, so the agents of one eval run side by side. */
+  acquire(pool: string): Promise<Release> {
+    const { caseId } = this
+    return acquireSlot(
+      this.execution.slotSocket,
+      { pool, caseId, rank: Number(caseId.replace('case-', '')) },
+      this.signal,
+    )
+  }
+
+  async holding<Result>(pool: string, work: () => Promise<Result>): Promise<Result> {
+    const release = await this.acquire(pool)
+    try {
+      return await work()
+    } finally {
+      release()
+    }
+  }
+
+  /** Makes packages resolve in a cell. They are copied once per run and shared. */
+  async install(cell: Cell, packages: string[], user: 'agent' | 'grader'): Promise<void> {
+    if (packages.length === 0) return
+    const { host } = this.execution
+    // Unsealed, nothing stops an agent from editing its copy, so the grader has another.
+    const key = sha256(JSON.stringify([[...new Set(packages)].sort(), host.seal.kind === 'none' && user])).slice(0, 12)
+    const copy = path.join(host.scratchDir, `d${key}`)
+    await this.holding(key, async () => existsSync(copy) || copyDependencies(packages, host.projectRoot, copy))
+    const shared = path.join(copy, 'node_modules')
+    await cell.useModules(shared)
+    await linkDependencies(cell.outside('project'), shared, packages)
+  }
+
+  runTests(run: TestRun, packages: string[]): Promise<TestOutcome> {
+    const { host, gradeTimeoutSeconds } = this.execution
+    const install = (cell: Cell, runnerPackage: string): Promise<void> => {
+      if (findPackage(runnerPackage, host.projectRoot))
+        return this.install(cell, [...packages, runnerPackage], 'grader')
+      throw new InputError(`Grading needs ${runnerPackage}. Run: npm install --save-dev ${runnerPackage}`)
+    }
+    const context = { host, signal: this.signal, silenceLimitMs: gradeTimeoutSeconds * 1000, install }
+    return this.holding('runner', () => runTests(run, context))
+  }
+}

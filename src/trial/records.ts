@@ -1,0 +1,76 @@
+import type { Grade } from '../grading/grade.js'
+import { isTestFile } from '../grading/test-files.js'
+import type { PlannedTrial } from '../run/context.js'
+import type { Redactor } from '../sandbox/redact.js'
+import { verdictOf } from '../scoring/score.js'
+import { FORMAT_VERSION, type TrialRecord } from '../store/trial-schema.js'
+import type { Work } from '../store/work.js'
+
+/** Why a trial has no score. It becomes the trial's label in the failure taxonomy. */
+export type UnscoredCause = 'not-graded' | 'no-solution' | 'app-error' | 'eval-error' | 'interrupted'
+
+export type Conclusion =
+  | { kind: 'graded'; grade: Grade }
+  | { kind: 'forfeited'; label: 'timeout' | 'workspace-too-large'; reason: string }
+  | { kind: 'blocked'; reason: string }
+  | { kind: 'unscored'; cause: UnscoredCause; reason: string }
+
+export function recordOf(
+  { play, ...planned }: PlannedTrial,
+  conclusion: Conclusion,
+  sandbox: TrialRecord['sandbox'],
+  work?: Work,
+): TrialRecord {
+  const changedFiles = work?.changes.map(({ path }) => path) ?? []
+  const exitCode = work?.ending.kind === 'exited' ? work.ending.exitCode : null
+  const { labels, ...outcome } = outcomeOf(conclusion)
+  return {
+    formatVersion: FORMAT_VERSION,
+    ...planned,
+    solution: play?.kind === 'solution' ? play.folder : undefined,
+    checks: [],
+    guards: [],
+    ...outcome,
+    sandbox: work?.sandbox ?? sandbox,
+    timedOut: work?.ending.kind === 'timed-out',
+    exitCode,
+    durationMs: work?.durationMs ?? 0,
+    changedFiles,
+    failureTaxonomy: [...labels, ...(exitCode ? ['agent-error'] : [])].sort(),
+    telemetry: null,
+    artifactChecks: { changedFileCount: changedFiles.length, changedTestFiles: changedFiles.filter(isTestFile) },
+    artifactWarnings: work?.warnings ?? [],
+    tokenUsage: {
+      inputTokens: null,
+      cachedInputTokens: null,
+      cacheCreationInputTokens: null,
+      outputTokens: null,
+      totalTokens: null,
+      estimatedCostUsd: null,
+    },
+  }
+}
+
+type Outcome = Pick<TrialRecord, 'result' | 'score'> & Partial<TrialRecord> & { labels: string[] }
+
+function outcomeOf(conclusion: Conclusion): Outcome {
+  switch (conclusion.kind) {
+    case 'graded': {
+      const result = verdictOf(conclusion.grade.score)
+      return { ...conclusion.grade, result, labels: result === 'pass' ? [] : ['grader-fail'] }
+    }
+    case 'forfeited':
+      return { result: 'fail', score: 0, reason: conclusion.reason, labels: [conclusion.label] }
+    case 'blocked':
+      return { result: 'blocked', score: null, reason: conclusion.reason, labels: ['env-preflight'] }
+    case 'unscored':
+      return { result: 'unscored', score: null, reason: conclusion.reason, labels: [conclusion.cause] }
+  }
+}
+
+/** Reasons quote what agents, tests and evals said, so any of them can hold a secret. */
+export function withoutSecrets(record: TrialRecord, redactor: Redactor): TrialRecord {
+  return JSON.parse(JSON.stringify(record), (key, value) =>
+    (key === 'reason' || key === 'detail') && typeof value === 'string' ? redactor.text(value) : value,
+  )
+}

@@ -1,0 +1,164 @@
+import { AppStartError } from '../apps/start.js'
+import { InputError } from '../errors.js'
+import { gradeEvidence } from '../grading/grade.js'
+import type { Evidence, Grader } from '../grading/grader.js'
+import type { Execution, PlannedEval, PlannedTrial } from '../run/context.js'
+import { Cell } from '../sandbox/cell.js'
+import { Redactor } from '../sandbox/redact.js'
+import type { Release } from '../slots/client.js'
+import { readTrial, writeTrial } from '../store/run-folder.js'
+import type { TrialRecord } from '../store/trial-schema.js'
+import { readWork, type Work, writeWork } from '../store/work.js'
+import { applyChanges } from '../workspace/changes.js'
+import { declaredDependencies } from '../workspace/dependencies.js'
+import { withoutEscapingLinks } from '../workspace/links.js'
+import { startingTree } from '../workspace/provision.js'
+import { hashTree, readTree, writeTree } from '../workspace/tree.js'
+import { Facilities } from './facilities.js'
+import { perform } from './perform.js'
+import { type Conclusion, recordOf, withoutSecrets } from './records.js'
+
+/** One trial's life: open, run the agent, grade, close. Each step that ends it sets `record`. */
+export class Trial {
+  record?: TrialRecord
+  work?: Work
+
+  private readonly facilities: Facilities
+  private readonly called = new Set<string>()
+  private cell?: Cell
+  private evidence?: Evidence
+  private releaseAgentSlot?: Release
+  private currentStep: Promise<unknown> = Promise.resolve()
+
+  constructor(
+    readonly planned: PlannedEval,
+    readonly identity: PlannedTrial,
+    readonly execution: Execution,
+    signal: AbortSignal,
+  ) {
+    this.facilities = new Facilities(execution, identity.caseId, signal)
+  }
+
+  get workspaceDir(): string {
+    return this.openCell.outside('project')
+  }
+
+  private get openCell(): Cell {
+    if (!this.cell) throw new Error('This trial has no workspace')
+    return this.cell
+  }
+
+  /** Waits for an agent slot and provisions the workspace, unless the result is known without running anything. */
+  async open(): Promise<void> {
+    const { caseId, play } = this.identity
+    const stored = readTrial(this.execution.runDir, caseId)
+    if (stored && stored.score !== null) {
+      this.record = stored
+      return
+    }
+    // A calibration agent is free, and its solution may have changed since.
+    this.work = play ? undefined : await readWork(this.execution.runDir, caseId)
+    if (this.planned.blockedBy) return this.conclude({ kind: 'blocked', reason: this.planned.blockedBy })
+    if (play?.kind === 'missing') return this.conclude({ kind: 'unscored', cause: 'no-solution', reason: play.reason })
+
+    this.releaseAgentSlot = await this.facilities.acquire('agent')
+    this.cell = await Cell.create(this.execution.host)
+    await writeTree(this.workspaceDir, await startingTree(this.planned.fixture))
+  }
+
+  /** Launches the agent, or restores what it left in an earlier attempt at this run. */
+  runAgent(): Promise<void> {
+    return this.step('agent.run()', async () => {
+      const { planned, identity, facilities, openCell: cell } = this
+      const before = await readTree(this.workspaceDir)
+      if (this.work && this.work.inputHash !== hashTree(before)) {
+        throw new InputError(`The workspace differs from the one that ${identity.caseId} was run on. Start a new run.`)
+      }
+      if (!this.work) {
+        this.work = await perform({ planned, trial: identity, facilities, cell, before })
+        await writeWork(this.execution.runDir, identity.caseId, this.work)
+      }
+      const forfeit = forfeitOf(this.work)
+      if (forfeit) return this.conclude(forfeit)
+      await this.store({
+        kind: 'unscored',
+        cause: 'not-graded',
+        reason: 'the agent finished, but its work was not graded',
+      })
+      this.releaseAgentSlot?.()
+
+      // From here on, the eval sees only what was stored.
+      const { changes } = this.work
+      const after = withoutEscapingLinks(applyChanges(before, changes))
+      await cell.remove()
+      await writeTree(this.workspaceDir, after)
+      const packages = declaredDependencies(before)
+      this.evidence = {
+        fixture: planned.fixture,
+        before,
+        after,
+        changes,
+        runTests: (run) => facilities.runTests(run, packages),
+      }
+    })
+  }
+
+  grade(graders: Grader[]): Promise<void> {
+    return this.step('grade()', async () => {
+      const { evidence } = this
+      if (!evidence) throw new Error('grade() must come after "await agent.run()"')
+      const grade = await this.facilities.holding('grade', () => gradeEvidence(graders, evidence))
+      await this.conclude({ kind: 'graded', grade })
+    })
+  }
+
+  /** Stores a result whatever happened, and frees all that the trial held. `failure` is what the eval threw. */
+  async close(failure: string | undefined): Promise<void> {
+    try {
+      await this.currentStep
+      if (this.facilities.signal.aborted) {
+        if (!this.record)
+          await this.conclude({ kind: 'unscored', cause: 'interrupted', reason: 'the run was interrupted' })
+      } else if (failure !== undefined) {
+        await this.conclude({ kind: 'unscored', cause: 'eval-error', reason: `the eval threw: ${failure}` })
+      } else if (!this.record) {
+        const reason = 'the eval ended without "await agent.run()" and "await grade(...)"'
+        await this.conclude({ kind: 'unscored', cause: 'eval-error', reason })
+        throw new Error(reason)
+      }
+    } finally {
+      this.releaseAgentSlot?.()
+      await this.cell?.remove()
+    }
+  }
+
+  private async step(name: string, action: () => Promise<void>): Promise<void> {
+    if (this.called.has(name)) throw new Error(`An eval calls ${name} only once`)
+    this.called.add(name)
+    if (this.record) return
+    const running = action().catch((error: unknown) => {
+      if (!(error instanceof AppStartError)) throw error
+      return this.conclude({ kind: 'unscored', cause: 'app-error', reason: error.message })
+    })
+    this.currentStep = Promise.allSettled([this.currentStep, running])
+    await running
+  }
+
+  private async conclude(conclusion: Conclusion): Promise<void> {
+    this.record = await this.store(conclusion)
+  }
+
+  private async store(conclusion: Conclusion): Promise<TrialRecord> {
+    const { runDir, host, secrets } = this.execution
+    const record = withoutSecrets(recordOf(this.identity, conclusion, host.seal.kind, this.work), new Redactor(secrets))
+    await writeTrial(runDir, record)
+    return record
+  }
+}
+
+function forfeitOf({ ending }: Work): Conclusion | undefined {
+  if (ending.kind === 'exited') return undefined
+  if (ending.kind === 'timed-out')
+    return { kind: 'forfeited', label: 'timeout', reason: `timed out after ${ending.limitSeconds} s` }
+  return { kind: 'forfeited', label: 'workspace-too-large', reason: `the agent left ${ending.excess}` }
+}

@@ -1,0 +1,7 @@
+import { defineConfig } from 'vitest/config'
+import { qaBench } from './dist/src/plugin/index.js'
+
+export default defineConfig({
+  plugins: [qaBench()],
+  test: { include: ['tests/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+})
