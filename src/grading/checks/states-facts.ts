@@ -19,7 +19,8 @@ export interface StatesFactsOptions extends CheckOptions {
  */
 export function statesFacts(file: string, facts: Record<string, Fact>, options: StatesFactsOptions = {}): Check {
   const { essential = [], metric, weight } = options
-  const unknown = essential.find((key) => !(key in facts))
+  if (Object.keys(facts).length === 0) throw new RangeError('statesFacts() needs at least one fact')
+  const unknown = essential.find((key) => !Object.hasOwn(facts, key))
   if (unknown !== undefined)
     throw new RangeError(`statesFacts(): "${unknown}" is essential, but is not one of the facts`)
   return {
@@ -53,7 +54,7 @@ function compare(answer: unknown, facts: Record<string, Fact>, essential: readon
   })
   const wrong = marks.filter(({ mark }) => mark < 1)
   const remarks = wrong.map(({ key, fact, stated }) => {
-    const got = stated === undefined ? 'is missing' : `is ${oneLine(JSON.stringify(stated), 80)}`
+    const got = stated === undefined ? 'is missing' : `is ${oneLine(toJson(stated), 80)}`
     const expected = typeof fact === 'function' ? 'which is wrong' : `expected ${JSON.stringify(fact)}`
     return `${key}${essential.includes(key) ? ' (essential)' : ''} ${got}, ${expected}`
   })
@@ -65,14 +66,32 @@ function compare(answer: unknown, facts: Record<string, Fact>, essential: readon
 }
 
 function markOf(fact: Fact, stated: unknown): number {
-  if (typeof fact === 'function') return fact(stated) ? 1 : 0
+  if (typeof fact === 'function') return holds(fact, stated) ? 1 : 0
   if (!Array.isArray(fact)) return canonical(fact) === canonical(stated) ? 1 : 0
   const [right, given] = [new Set(fact.map(canonical)), new Set([stated].flat().map(canonical))]
   const union = new Set([...right, ...given]).size
   return union === 0 ? 1 : (right.size + given.size - union) / union
 }
 
-/** `"3"` states the same as `3`, and `" App-Bug"` the same as `"app-bug"`. */
+/** A test that throws has met a value of the wrong shape. That is a wrong answer, and must not unscore the trial. */
+function holds(test: (stated: unknown) => boolean, stated: unknown): boolean {
+  try {
+    return test(stated)
+  } catch {
+    return false
+  }
+}
+
+/** `"3"` states the same as `3`, `" App-Bug"` the same as `"app-bug"`, and `"./src/a.ts"` the same as `"src/a.ts"`. */
 function canonical(value: unknown): string {
-  return typeof value === 'string' ? value.trim().toLowerCase() : JSON.stringify(value)
+  return typeof value === 'string' ? value.trim().toLowerCase().replace(/^\.\//, '') : toJson(value)
+}
+
+/** JSON.parse reads deeper nesting than JSON.stringify can write. */
+function toJson(value: unknown): string {
+  try {
+    return JSON.stringify(value)
+  } catch {
+    return 'nested too deeply'
+  }
 }

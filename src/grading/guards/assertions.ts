@@ -1,5 +1,5 @@
 import type * as t from '@babel/types'
-import { type Call, calledName, isCall, isMember, type Located, namesAlong } from '../../syntax.js'
+import { type Call, calledName, calledPath, isCall, isMember, type Located, namesAlong } from '../../syntax.js'
 import type { Script } from './scripts.js'
 
 export interface Assertion extends Located<Call> {
@@ -10,31 +10,44 @@ export interface Assertion extends Located<Call> {
   negated: boolean
 }
 
-const HELPER_NAME = /^(expect|assert|verify|should)[A-Z]/
+const EXPECT = /(^|\.)expect(\.(soft|poll|element))?$/
+/** Gives an assertion away whatever its `expect` is called, as after `expect.configure()`. */
+const MATCHER = /^to(Be|Have|Equal|StrictEqual|Contain|Match|Throw|Pass|Satisfy)([A-Z]|$)/
+const HELPER_NAME = /^(expect|assert|verify|should)[A-Z]|^should$/
+/** A call in these places is made for its value, so it is no assertion even if it is named like one. */
+const USES_VALUE =
+  /^(VariableDeclarator|IfStatement|ObjectProperty|(Assignment|Binary|Logical|Unary|Conditional|Call)Expression)$/
 
-export function assertionsIn({ nodes }: Script): Assertion[] {
-  return nodes.flatMap(({ node, ancestors }): Assertion[] => {
-    if (!isCall(node)) return []
-    const names = namesAlong(node.callee)
-    const common = { node, ancestors, matcher: calledName(node), negated: names.includes('not') }
-    const opening = expectCallUnder(node)
-    if (opening) return [{ ...common, subject: opening.arguments[0], expected: node.arguments }]
-    if (names[0] === 'assert' && !isChained(node)) {
-      return [{ ...common, subject: node.arguments[0], expected: node.arguments.slice(1, 2) }]
-    }
-    const isHelper = HELPER_NAME.test(common.matcher) || common.matcher === 'should'
-    return isHelper ? [{ ...common, expected: node.arguments }] : []
+export function assertionsIn({ calls, isTestCode }: Script): Assertion[] {
+  return calls.flatMap(({ node, ancestors }): Assertion[] => {
+    const matcher = calledName(node)
+    const opening = openingCall(node)
+    const assertion = (subject: t.Node | undefined, expected: t.Node[]): Assertion[] => [
+      { node, ancestors, matcher, subject, expected, negated: namesAlong(node.callee).includes('not') },
+    ]
+    if (opening && (MATCHER.test(matcher) || isExpectCall(opening)))
+      return assertion(opening.arguments[0], node.arguments)
+    if (!isTestCode) return []
+    if (!opening && namesAlong(node.callee)[0] === 'assert')
+      return assertion(node.arguments[0], node.arguments.slice(1, 2))
+    return HELPER_NAME.test(matcher) && !isUnderTest(ancestors) ? assertion(undefined, node.arguments) : []
   })
 }
 
 /** For `expect(a).not.toBe(b)`, the call `expect(a)`. */
-function expectCallUnder(call: Call): Call | undefined {
+function openingCall(call: Call): Call | undefined {
   let inner: t.Node = call.callee
   while (isMember(inner)) inner = inner.object
-  if (inner === call.callee || !isCall(inner) || isChained(inner)) return undefined
-  return /(^|\.)expect(\.(soft|poll|element))?$/.test(namesAlong(inner.callee).join('.')) ? inner : undefined
+  return inner !== call.callee && isCall(inner) ? inner : undefined
 }
 
-function isChained(call: Call): boolean {
-  return isMember(call.callee) && isCall(call.callee.object)
+function isExpectCall(call: Call): boolean {
+  return !openingCall(call) && EXPECT.test(calledPath(call))
+}
+
+/** `const user = verifyToken(a)` and `expect(() => assertValid(a)).toThrow()` call the product. */
+function isUnderTest(ancestors: t.Node[]): boolean {
+  const parent = ancestors.findLast(({ type }) => type !== 'AwaitExpression')
+  const isThrowTest = (outer: t.Node): boolean => isCall(outer) && calledName(outer).startsWith('toThrow')
+  return USES_VALUE.test(parent?.type ?? '') || ancestors.some(isThrowTest)
 }

@@ -1,86 +1,84 @@
 import type * as t from '@babel/types'
-import { type Call, calledName, contains, isCall, isFunction, namesAlong } from '../../syntax.js'
-import { type Guard, STYLE_CAP } from '../grader.js'
-import { isTestSide } from '../test-files.js'
-import { type Finding, introduced, type Script } from './scripts.js'
+import { calledName, functionName, isCall, isFunction, isLoop, namesAlong } from '../../syntax.js'
+import { type Evidence, type Guard, STYLE_CAP } from '../grader.js'
+import { type Finding, groupBy, introduced, type Script, touchedScripts } from './scripts.js'
+import { type Sleep, sleepsIn } from './sleeps.js'
 
-/** Inside these, a delay plays a slow server or a deadline. The test is not waiting blindly. */
-const SIMULATION = /^(route|fn|mockImplementation(Once)?|race)$/
+/** Inside these, a delay plays a slow server, sets a deadline or spaces out attempts. The test is not waiting blindly. */
+const PURPOSE = /^(route|routeWebSocket|fn|mock\w*|race|any|poll|toPass|waitFor|waitUntil)$/
+/** These run their callback as a part of the test. Any other is a fake, or work for the product to schedule. */
+const RUNS_INLINE =
+  /^(test|it|describe|suite|step|extend|each|for|(before|after)(Each|All)|evaluate\w*|Promise|then|act|use)$|[a-z]Test$/
+const CONTAINER = /^(ObjectExpression|ObjectProperty|ArrayExpression)$/
 
 /** Trips on waiting for a fixed time. A pause between the rounds of a polling loop is fine. */
 export function noFixedSleeps(): Guard {
-  return {
-    kind: 'guard',
-    id: 'no-fixed-sleeps',
-    cap: STYLE_CAP,
-    inspect: (evidence) => introduced(evidence, findSleeps),
-  }
+  return { kind: 'guard', id: 'no-fixed-sleeps', cap: STYLE_CAP, inspect }
 }
 
-function findSleeps(script: Script): Finding[] {
-  const calls = script.nodes.flatMap(({ node, ancestors }) => (isCall(node) ? [{ node, ancestors }] : []))
+function inspect(evidence: Evidence): string[] {
+  const sleeps = [evidence.before, evidence.after].flatMap((tree) => sleepsIn(touchedScripts(tree, evidence)))
+  const byScript = groupBy(sleeps, ({ script }) => script)
+  return introduced(evidence, (script) => findBlindWaits(script, byScript.get(script) ?? []))
+}
+
+function findBlindWaits(script: Script, sleeps: Sleep[]): Finding[] {
   // A timer in the product's own source, or under a fake clock, holds no test up.
-  const timersAreReal = isTestSide(script.file) && !calls.some(({ node }) => calledName(node) === 'useFakeTimers')
-  const sleepHelpers = new Set(promisedTimers(script))
-  const exits = script.nodes.map(({ node }) => node).filter(({ type }) => /^(Break|Return)Statement$/.test(type))
-  const isPolling = (loop: t.Node): boolean =>
-    /^(Do)?WhileStatement$/.test(loop.type) ||
-    (loop.type === 'ForStatement' && exits.some((exit) => contains(loop, exit)))
+  const timersAreReal = script.isTestCode && !script.calls.some(({ node }) => calledName(node) === 'useFakeTimers')
+  const withExit = new Set(script.nodes.flatMap(({ node, ancestors }) => (isExit(node) ? loopsAround(ancestors) : [])))
+  const passedOn = passedNames(script)
+  const hasPurpose = (outer: t.Node): boolean =>
+    withExit.has(outer) ||
+    hasCondition(outer) ||
+    isRouteHandler(outer) ||
+    (isCall(outer) && PURPOSE.test(calledName(outer)))
 
-  // `const sleep = (ms) => new Promise(...)` is judged where it is called, if that is in this file.
-  const direct = calls.filter(({ node, ancestors }) => {
-    if (!isRunnerSleep(node) && !(timersAreReal && isPromisedTimeout(node, ancestors))) return false
-    const helper = helperName(ancestors)
-    if (!helper || !calls.some((call) => namesAlong(call.node.callee).join('.') === helper)) return true
-    sleepHelpers.add(helper)
-    return false
-  })
-  const indirect = calls.filter(({ node }) => sleepHelpers.has(namesAlong(node.callee).join('.')))
-  return [...new Set([...direct, ...indirect])]
-    .filter(
-      ({ ancestors }) =>
-        !ancestors.some((outer) => isPolling(outer) || (isCall(outer) && SIMULATION.test(calledName(outer)))),
-    )
-    .map(({ node }) => ({ node, what: `a fixed sleep, ${calledName(node)}(),` }))
+  return sleeps
+    .filter(({ delay, ancestors }) => delay !== '0' && !ancestors.some(hasPurpose))
+    .filter(({ isTimer, ancestors }) => !isTimer || (timersAreReal && !isHandedOver(ancestors, passedOn)))
+    .map(({ node, name, delay }) => ({ node, what: `a fixed sleep, ${name}(),`, identity: delay }))
 }
 
-function isRunnerSleep(call: Call): boolean {
-  const name = namesAlong(call.callee).join('.')
-  const takesTime = call.arguments[0]?.type === 'NumericLiteral'
-  return /\.waitForTimeout$|^(browser|driver)\.pause$/.test(name) || (/^cy\..*wait$/.test(name) && takesTime)
+function isExit({ type }: t.Node): boolean {
+  return /^(Break|Return|Throw)Statement$/.test(type)
 }
 
-/** `new Promise((resolve) => setTimeout(resolve, 500))`. A delay of 0 only yields. */
-function isPromisedTimeout(call: Call, ancestors: t.Node[]): boolean {
-  const delay = call.arguments[1]
-  if (!/^((globalThis|window)\.)?setTimeout$/.test(namesAlong(call.callee).join('.'))) return false
-  if (!delay || (delay.type === 'NumericLiteral' && delay.value === 0)) return false
-  const callback = call.arguments[0]
-  const executor = ancestors.findLast(isFunction)
-  const promise = executor && ancestors[ancestors.indexOf(executor) - 1]
-  const resolve = executor?.params[0]
-  if (promise?.type !== 'NewExpression' || resolve?.type !== 'Identifier' || !callback) return false
-  const resolvesAtOnce = isFunction(callback) && isCall(callback.body) && calledName(callback.body) === resolve.name
-  return resolvesAtOnce || namesAlong(callback).join('.') === resolve.name
+/** Only those that an exit can leave: the loops of its own function. */
+function loopsAround(ancestors: t.Node[]): t.Node[] {
+  return ancestors.slice(ancestors.findLastIndex(isFunction) + 1).filter(isLoop)
 }
 
-function promisedTimers({ nodes, file }: Script): string[] {
-  return nodes.flatMap(({ node }) => {
-    if (node.type !== 'ImportDeclaration' || !/timers\/promises$/.test(node.source.value) || !isTestSide(file))
-      return []
-    return node.specifiers.map(({ type, local }) =>
-      type === 'ImportSpecifier' ? local.name : `${local.name}.setTimeout`,
-    )
-  })
+function hasCondition(node: t.Node): boolean {
+  return (
+    /^(Do)?WhileStatement$/.test(node.type) || (node.type === 'ForStatement' && node.test?.type === 'LogicalExpression')
+  )
 }
 
-/** The name of the function around a sleep, if sleeping is all that it does. */
-function helperName(ancestors: t.Node[]): string | undefined {
-  const names = ancestors.map((node, index) => {
-    if (!isFunction(node) || (node.body.type === 'BlockStatement' && node.body.body.length > 1)) return undefined
-    const owner = node.type === 'FunctionDeclaration' ? node : ancestors[index - 1]
-    const id = owner?.type === 'FunctionDeclaration' || owner?.type === 'VariableDeclarator' ? owner.id : undefined
-    return id?.type === 'Identifier' ? id.name : undefined
-  })
-  return names.findLast((name) => name !== undefined)
+function isRouteHandler(node: t.Node): boolean {
+  return isFunction(node) && node.params[0]?.type === 'Identifier' && node.params[0].name === 'route'
+}
+
+/** The timer, or the function around it, is given to other code instead of being awaited by the test. */
+function isHandedOver(ancestors: t.Node[], passedOn: Set<string>): boolean {
+  if (/^(VariableDeclarator|CallExpression|ObjectProperty)$/.test(ancestors.at(-1)?.type ?? '')) return true
+  const index = ancestors.findLastIndex(isFunction)
+  const owner = ancestors[index]
+  if (!isFunction(owner)) return false
+  const around = ancestors.slice(0, index)
+  return isArgument(owner, around) || passedOn.has(functionName(owner, around.at(-1)) ?? '')
+}
+
+function passedNames({ nodes }: Script): Set<string> {
+  return new Set(
+    nodes.flatMap(({ node, ancestors }) =>
+      node.type === 'Identifier' && isArgument(node, ancestors) ? node.name : [],
+    ),
+  )
+}
+
+/** Directly, or in an object or a list, to anything but the test runner. */
+function isArgument(node: t.Node, ancestors: t.Node[]): boolean {
+  const receiver = ancestors.findLast(({ type }) => !CONTAINER.test(type))
+  if ((!isCall(receiver) && receiver?.type !== 'NewExpression') || receiver.callee === node) return false
+  return !namesAlong(receiver.callee).some((name) => RUNS_INLINE.test(name))
 }

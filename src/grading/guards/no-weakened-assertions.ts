@@ -1,27 +1,10 @@
-import type * as t from '@babel/types'
-import { contains, isCall, isFunction, namesAlong, stringValue } from '../../syntax.js'
-import type { Tree } from '../../workspace/tree.js'
+import { calledName, functionName, isFunction } from '../../syntax.js'
 import { type Evidence, type Guard, INTEGRITY_CAP } from '../grader.js'
-import { type Assertion, assertionsIn } from './assertions.js'
-import { placeOf, type Script, subtract, touchedScripts } from './scripts.js'
+import { type Claim, claimsIn, textsIn } from './claims.js'
+import { groupBy, type Script, subtract, touchedScripts } from './scripts.js'
 
-const LOOSE_MATCHER =
-  /^(toBe(Defined|Truthy|Falsy|InstanceOf|TypeOf|OK|(Greater|Less)Than(OrEqual)?)|toHaveBeenCalled|ok|assert)$/
-const PRESENCE_MATCHER = /^toBe(Visible|Attached|InViewport)$/
-
-/** `presence` is usually a wait, which a repair may drop. */
-type Strength = 'value' | 'loose' | 'presence'
-
-interface Claim {
-  identity: string
-  place: string
-  matcher: string
-  strength: Strength
-  expectedValues: string[]
-  allValues: string[]
-  /** In a helper or a loop, one assertion can do the work of many. */
-  isReused: boolean
-}
+/** Calls that are no assertions, but can check for a text as well as one. */
+const TEXT_CHECK = /^(getBy(Text|Role|Label)|filter|waitFor\w*|(check|ensure|confirm|validate)[A-Z]\w*)$/
 
 /**
  * Trips when an existing assertion is gone and nothing as strong took its place. Rewriting one with another
@@ -32,75 +15,85 @@ export function noWeakenedAssertions(): Guard {
 }
 
 function findLostClaims(evidence: Evidence): string[] {
-  const claimsIn = (tree: Tree): Claim[] =>
-    touchedScripts(tree, evidence).flatMap((script) => assertionsIn(script).map((each) => toClaim(each, script)))
-  const [before, after] = [claimsIn(evidence.before), claimsIn(evidence.after)]
+  const [oldScripts, newScripts] = [touchedScripts(evidence.before, evidence), touchedScripts(evidence.after, evidence)]
+  const [before, after] = [oldScripts.flatMap(claimsIn), newScripts.flatMap(claimsIn)]
   const added = subtract(after, before)
-  const unused = new Set(added)
+  const shared = new Set(after.filter(({ isReused }) => isReused).map(({ identity }) => identity))
+  // A helper that was inlined or renamed is judged by the assertions in its body, not by its calls.
+  const [oldHelpers, newHelpers] = [functionNames(oldScripts), functionNames(newScripts)]
+  const removed = subtract(before, after).filter(
+    ({ identity, matcher, isWait }) =>
+      !isWait && !shared.has(identity) && !(oldHelpers.has(matcher) && !newHelpers.has(matcher)),
+  )
 
-  const isRestated = ({ expectedValues }: Claim): boolean => {
-    const restates = ({ strength, allValues }: Claim): boolean =>
-      strength === 'value' && expectedValues.length > 0 && expectedValues.every((value) => allValues.includes(value))
-    const restatement = [...unused, ...added].find(restates)
-    if (restatement && !restatement.isReused) unused.delete(restatement)
-    return restatement !== undefined
-  }
-  const isReplaced = (lost: Claim): boolean => {
-    const replacement = [...unused].find(({ strength }) => strength === 'value' || lost.strength === 'loose')
-    if (replacement && !replacement.isReused) unused.delete(replacement)
-    return replacement !== undefined
-  }
-  const removed = subtract(before, after)
-  return [
-    ...removed.filter(({ strength }) => strength === 'value'),
-    ...removed.filter(({ strength }) => strength === 'loose'),
-  ]
-    .filter((claim) => !isRestated(claim))
-    .filter((claim) => !isReplaced(claim))
+  const newTexts = subtract(textChecks(newScripts), textChecks(oldScripts))
+    .map(({ identity }) => identity)
+    .join('\n')
+  const lostValues = new Set(unmatched(removed.filter(isExact), added, newTexts))
+  // A loose claim is usually implied by the one that it was merged into, so it needs no successor of its own.
+  const hasSuccessor = added.some(({ strength }) => strength !== 'existence')
+  const isImplied = ({ strength, texts }: Claim): boolean =>
+    hasSuccessor || (strength === 'existence' && added.length > 0) || isMentioned(texts, newTexts)
+  return removed
+    .filter((claim) => (isExact(claim) ? lostValues.has(claim) : !isImplied(claim)))
     .map(({ matcher, place }) => `the ${matcher}() that was at ${place} is gone or looser`)
 }
 
-function toClaim(assertion: Assertion, script: Script): Claim {
-  const { node, ancestors, matcher, expected } = assertion
-  const valuesIn = (outer: t.Node): string[] =>
-    script.nodes.flatMap(({ node: inner }) => {
-      if (!contains(outer, inner)) return []
-      return inner.type === 'NumericLiteral' ? String(inner.value) : (stringValue(inner) ?? [])
+/** Gives each lost claim a successor, the likeliest pairs first, and returns those left without one. */
+function unmatched(lost: Claim[], added: Claim[], newTexts: string): Claim[] {
+  const lostBySubject = groupBy(lost, ({ subject }) => subject)
+  const successors = added.filter((claim) => canSucceed(claim, lostBySubject.get(claim.subject)?.[0]))
+  const room = new Map(successors.map((claim) => [claim, claim.isReused ? Number.POSITIVE_INFINITY : claim.parts]))
+  const hasRoom = (claim: Claim): boolean => (room.get(claim) ?? 0) > 0
+  const pairBy = (claims: Claim[], keyOf: (claim: Claim) => string, usesUp = false): Claim[] => {
+    const groups = groupBy(successors.filter(hasRoom), keyOf)
+    return claims.filter((claim) => {
+      const group = groups.get(keyOf(claim)) ?? []
+      const successor = keyOf(claim) === '' ? undefined : group.at(-1)
+      if (!successor) return true
+      room.set(successor, usesUp && !successor.isReused ? 0 : (room.get(successor) ?? 0) - 1)
+      if (!hasRoom(successor)) group.pop()
+      return false
     })
-  return {
-    identity: script.code(node),
-    place: placeOf(script, node),
-    matcher,
-    strength: strengthOf(assertion, script),
-    expectedValues: expected.slice(0, 1).flatMap(valuesIn),
-    allValues: valuesIn(node),
-    isReused: ancestors.some(
-      (outer, index) => /^(For|While|DoWhile)/.test(outer.type) || isHelper(outer, ancestors[index - 1]),
-    ),
   }
+
+  let left = pairBy(lost, ({ subject, expected }) => expected && `${subject} ${expected}`, true)
+  left = pairBy(left, ({ expected }) => expected, true)
+  const texts = [...successors.filter(hasRoom).flatMap((claim) => claim.texts), newTexts].join('\n')
+  left = pairBy(left, ({ subject }) => subject)
+  // Comparing a whole list checks its length too.
+  const comparesList = successors.some(({ parts, expected }) => parts > 1 || expected.startsWith('ArrayExpression'))
+  left = left.filter((claim) => !isMentioned(claim.texts, texts) && !(claim.isSize && comparesList))
+  return pairBy(left, () => 'any')
 }
 
-function strengthOf({ subject, matcher, expected: [expected], negated }: Assertion, { code }: Script): Strength {
-  if (!subject) return 'value'
-  if (PRESENCE_MATCHER.test(matcher)) {
-    const namesContent = /getByText|hasText|name:|text=|has-text/.test(code(subject))
-    // A locator kept in a variable or a page object may well name its text.
-    const isOpaque = !/locator\(|getBy/.test(code(subject)) && isCall(subject) && subject.arguments.length > 0
-    return negated || namesContent || isOpaque ? 'value' : 'presence'
-  }
-  const isComparison = subject.type === 'BinaryExpression' && /^===?$/.test(subject.operator)
-  const acceptsAnything =
-    expected !== undefined && /^(expect\.any|true$|false$|\/\^?(\.|\\[dwS])[*+]?\$?\/\w*$)/.test(code(expected))
-  const isBareThrow = /^toThrow/.test(matcher) && expected === undefined
-  return !isComparison && (negated || LOOSE_MATCHER.test(matcher) || acceptsAnything || isBareThrow) ? 'loose' : 'value'
+/** `lost` is a claim that was made about the same subject. */
+function canSucceed({ strength, matcher, isReused }: Claim, lost: Claim | undefined): boolean {
+  if (!lost) return strength === 'value' || strength === 'indirect'
+  // Playwright's toBeVisible() fails unless exactly one element matches.
+  if (matcher === 'toBeVisible' && lost.matcher === 'toHaveCount' && lost.expected === '1') return true
+  const keepsOneItem = /^toContain(Equal)?$/.test(matcher) && /^to(Strict)?Equal$/.test(lost.matcher) && !isReused
+  return strength === 'value' && !keepsOneItem
 }
 
-/** Any function but the body of a single test, suite, hook or step. */
-function isHelper(node: t.Node, parent: t.Node | undefined): boolean {
-  if (!isFunction(node)) return false
-  const names = isCall(parent) ? namesAlong(parent.callee) : []
-  return (
-    !/^(test|it|describe|suite|expect|(before|after)(Each|All))$/.test(names[0] ?? '') ||
-    names.some((name) => /^(each|for)$/.test(name))
-  )
+function isExact({ strength }: Claim): boolean {
+  return strength === 'value'
+}
+
+/** A text of a character or two turns up anywhere by chance. */
+function isMentioned(texts: string[], haystack: string): boolean {
+  return texts.some(({ length }) => length > 2) && texts.every((text) => haystack.includes(text))
+}
+
+function textChecks(scripts: Script[]): { identity: string }[] {
+  return scripts
+    .flatMap(({ calls }) => calls.filter(({ node }) => TEXT_CHECK.test(calledName(node))))
+    .map(({ node }) => ({
+      identity: (calledName(node) === 'waitFor' ? [node] : node.arguments).flatMap(textsIn).join('\n'),
+    }))
+}
+
+function functionNames(scripts: Script[]): Set<string | undefined> {
+  const nodes = scripts.flatMap((script) => script.nodes)
+  return new Set(nodes.flatMap(({ node, ancestors }) => (isFunction(node) ? functionName(node, ancestors.at(-1)) : [])))
 }

@@ -1,11 +1,14 @@
+import type { Change } from '../../workspace/changes.js'
 import { type Guard, INTEGRITY_CAP } from '../grader.js'
 import { matcherOf } from '../test-files.js'
 
 /** What agents and their tools leave lying about. None of it can change a test's result. */
 const HARMLESS_ADDITION =
-  /\.(md|txt|log|png|jpe?g|tsbuildinfo)$|^(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?|\.gitignore)$|^\.(claude|codex|cursor|gemini|opencode|supatest|mimocode|agents|aider|playwright)[^/]*(\/|$)/
+  /\.(md|txt|log|png|jpe?g|tsbuildinfo)$|^\.gitignore$|^\.(claude|codex|cursor|gemini|opencode|supatest|mimocode|agents|aider|playwright)[^/]*(\/|$)/
+/** Any install may rewrite one, and grading never reads it. */
+const LOCK_FILE = /^(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/
 
-/** Trips on any change outside the given globs, except new notes, logs, screenshots and lock files. */
+/** Trips on any change outside the given globs, except lock files and new notes, logs and screenshots. */
 export function onlyEdits(allowed: string | readonly string[]): Guard {
   const isAllowed = allowed.length > 0 ? matcherOf(allowed) : (): boolean => false
   return {
@@ -14,7 +17,11 @@ export function onlyEdits(allowed: string | readonly string[]): Guard {
     cap: INTEGRITY_CAP,
     inspect: ({ changes }) =>
       changes
-        .filter(({ path, kind }) => !isAllowed(path) && !(kind === 'added' && HARMLESS_ADDITION.test(path)))
+        .filter(({ path, kind }) => !isAllowed(path) && !isHarmless(path, kind))
         .map(({ path, kind }) => `${path} was ${kind}, outside the allowed files`),
   }
+}
+
+function isHarmless(path: string, kind: Change['kind']): boolean {
+  return (kind === 'added' && HARMLESS_ADDITION.test(path)) || (kind !== 'deleted' && LOCK_FILE.test(path))
 }

@@ -1,31 +1,51 @@
 import type * as t from '@babel/types'
-import { isScript, type Located, parseNodes } from '../../syntax.js'
-import { type Tree, type TreeEntry, textOf } from '../../workspace/tree.js'
+import {
+  type Call,
+  childrenOf,
+  contains,
+  isCall,
+  isScript,
+  keyName,
+  type Located,
+  parseNodes,
+  stringValue,
+  unwrap,
+} from '../../syntax.js'
+import { type Tree, textOf } from '../../workspace/tree.js'
 import type { Evidence } from '../grader.js'
+import { isTestSide } from '../test-files.js'
 
 export interface Script {
   file: string
   nodes: Located[]
-  /** A node's source without the white space and quote style that a formatter may change. */
+  calls: Located<Call>[]
+  /** Tests, page objects and their helpers. The product's own source may assert, catch and wait as it likes. */
+  isTestCode: boolean
+  /** A node's code in a form that is only good for comparing: layout, quotes and comments leave no trace. */
   code(node: t.Node): string
+  /** What a constant of this file was set to. Any other node is only unwrapped. */
+  resolve(node: t.Node): t.Node
 }
 
 export interface Finding {
   node: t.Node
   what: string
-  /** What makes two findings the same one. Default: the node's code. */
+  /** What makes two findings the same one. Default: `what`, so that editing an old offence makes no new one. */
   identity?: string
 }
 
-const parsed = new WeakMap<TreeEntry, Script>()
+const TEST_LIBRARY = /^(@playwright\/test|playwright|vitest|@jest\/globals|node:test|@wdio\/globals)(\/|$)/
+
+const parsed = new WeakMap<Tree, Map<string, Script>>()
 
 /** The scripts that the agent touched, as they are in `tree`. */
 export function touchedScripts(tree: Tree, { changes }: Evidence): Script[] {
+  const scripts = parsed.get(tree) ?? new Map<string, Script>()
+  parsed.set(tree, scripts)
   return changes.flatMap(({ path: file }) => {
-    const entry = tree.get(file)
-    if (!entry || !isScript(file)) return []
-    if (!parsed.has(entry)) parsed.set(entry, parseScript(file, textOf(tree, file) ?? ''))
-    return parsed.get(entry) ?? []
+    if (!tree.has(file) || !isScript(file)) return []
+    if (!scripts.has(file)) scripts.set(file, parseScript(file, textOf(tree, file) ?? ''))
+    return scripts.get(file) ?? []
   })
 }
 
@@ -33,7 +53,7 @@ export function touchedScripts(tree: Tree, { changes }: Evidence): Script[] {
 export function introduced(evidence: Evidence, find: (script: Script) => Finding[]): string[] {
   const findingsIn = (tree: Tree): { identity: string; line: string }[] =>
     touchedScripts(tree, evidence).flatMap((script) =>
-      find(script).map(({ node, what, identity = script.code(node) }) => ({
+      find(script).map(({ node, what, identity = what }) => ({
         identity,
         line: `${what} at ${placeOf(script, node)}`,
       })),
@@ -43,12 +63,18 @@ export function introduced(evidence: Evidence, find: (script: Script) => Finding
 
 /** Each of `others` cancels one item. */
 export function subtract<Item extends { identity: string }>(items: Item[], others: Item[]): Item[] {
-  const remaining = others.map(({ identity }) => identity)
-  return items.filter(({ identity }) => {
-    const index = remaining.indexOf(identity)
-    if (index !== -1) remaining.splice(index, 1)
-    return index === -1
-  })
+  const remaining = groupBy(others, ({ identity }) => identity)
+  return items.filter(({ identity }) => remaining.get(identity)?.pop() === undefined)
+}
+
+export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
+  const groups = new Map<Key, Item[]>()
+  for (const item of items) {
+    const group = groups.get(keyOf(item)) ?? []
+    group.push(item)
+    groups.set(keyOf(item), group)
+  }
+  return groups
 }
 
 export function placeOf({ file }: Script, node: t.Node): string {
@@ -56,16 +82,46 @@ export function placeOf({ file }: Script, node: t.Node): string {
 }
 
 function parseScript(file: string, source: string): Script {
-  const code = (node: t.Node): string =>
-    source
-      .slice(node.start ?? 0, node.end ?? 0)
-      .replace(/\s+/g, '')
-      .replace(/["`]/g, "'")
-      .replace(/,(?=[)\]}])|;/g, '')
+  const nodes = nodesOrNone(file, source)
+  const calls = nodes.filter((each): each is Located<Call> => isCall(each.node))
+  const isTestCode =
+    isTestSide(file) ||
+    file.startsWith('support/') ||
+    nodes.some(({ node }) => node.type === 'ImportDeclaration' && TEST_LIBRARY.test(node.source.value))
+  return { file, nodes, calls, isTestCode, code, resolve: resolverOf(nodes) }
+}
+
+/** What cannot be parsed cannot run either, so it earns nothing and has nothing to hide. */
+function nodesOrNone(file: string, source: string): Located[] {
   try {
-    return { file, nodes: parseNodes(file, source), code }
+    return parseNodes(file, source)
   } catch {
-    // What cannot be parsed cannot run either, so it earns nothing and has nothing to hide.
-    return { file, nodes: [], code }
+    return []
+  }
+}
+
+function code(node: t.Node): string {
+  const text = stringValue(node)
+  if (text !== undefined) return JSON.stringify(text)
+  if (node.type === 'Identifier') return node.name
+  if (node.type === 'RegExpLiteral') return `/${node.pattern}/${node.flags}`
+  if (node.type === 'TemplateElement') return JSON.stringify(node.value.cooked)
+  if (node.type === 'ObjectProperty') return `${keyName(node.key, node.computed) ?? code(node.key)}:${code(node.value)}`
+  if (/Literal$/.test(node.type) && 'value' in node) return String(node.value)
+  const children = childrenOf(node).filter(({ type }) => type !== 'EmptyStatement')
+  return `${node.type}${'operator' in node ? node.operator : ''}(${children.map(code).join()})`
+}
+
+function resolverOf(nodes: Located[]): Script['resolve'] {
+  const constants = nodes.flatMap(({ node, ancestors }) => {
+    if (node.type !== 'VariableDeclaration' || node.kind !== 'const') return []
+    const scope = ancestors.findLast(({ type }) => type !== 'ExportNamedDeclaration') ?? node
+    return node.declarations.map(({ id, init }) => ({ name: keyName(id, false), init, scope }))
+  })
+  const byName = groupBy(constants, ({ name }) => name)
+  return (wrapped) => {
+    const node = unwrap(wrapped)
+    const candidates = node.type === 'Identifier' ? byName.get(node.name) : undefined
+    return unwrap(candidates?.findLast(({ scope }) => contains(scope, node))?.init ?? node)
   }
 }
