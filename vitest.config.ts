@@ -3,5 +3,5 @@ import { qaBench } from './dist/src/plugin/index.js'
 
 export default defineConfig({
   plugins: [qaBench()],
-  test: { include: ['tests/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+  test: { include: ['tests/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000, maxWorkers: 3 },
 })

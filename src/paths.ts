@@ -42,3 +42,7 @@ export function isInside(child: string, parent: string): boolean {
 export function displayPath(file: string): string {
   return isInside(file, process.cwd()) ? path.relative(process.cwd(), file) || '.' : file
 }
+
+export function expandHome(file: string, home: string): string {
+  return file.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home)
+}

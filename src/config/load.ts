@@ -1,5 +1,8 @@
+import { homedir } from 'node:os'
+import path from 'node:path'
 import { z } from 'zod'
 import { InputError } from '../errors.js'
+import { expandHome, isInside } from '../paths.js'
 import { oneLine } from '../text.js'
 import {
   type AgentSettings,
@@ -9,11 +12,13 @@ import {
   settingsSchema,
   variableName,
 } from './schema.js'
-import { findValue, readSources, type Source, type Variables } from './sources.js'
+import { EVERY_AGENT, findValue, readSources, type Source, type Variables } from './sources.js'
 import { warnOfUnknownNames } from './unknown-names.js'
 
 export interface Config {
   settings: Settings
+  /** Absolute. */
+  resultsDir: string
   /** One per repetition. */
   seeds: number[]
   /** The shell's variables and those of `.env`. */
@@ -31,6 +36,7 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
 
   return {
     settings,
+    resultsDir: resultsDirOf(root, settings),
     seeds: seedsOf(settings),
     variables,
     everyValue: ranked.flatMap(({ values }) =>
@@ -39,6 +45,7 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
     warnings: warnOfUnknownNames(ranked, agents),
     settingsOfAgent(family, model) {
       const owners = model === undefined ? [family] : [`${family}:${model}`, family]
+      owners.unshift(EVERY_AGENT)
       const own = parseFrom(ranked, agentSettingsSchema, (option) => owners.map((owner) => variableName(option, owner)))
       return { ...own, model: model ?? own.model }
     },
@@ -71,6 +78,14 @@ function parseFrom<Schema extends z.ZodObject>(
 function whatItTakes(field: z.ZodType): string | undefined {
   const isWrapped = field instanceof z.ZodDefault || field instanceof z.ZodOptional
   return (isWrapped ? (field.unwrap() as z.ZodType) : field).description
+}
+
+function resultsDirOf(root: string, { resultsDir }: Settings): string {
+  const dir = path.resolve(root, expandHome(resultsDir, homedir()))
+  if (!isInside(root, dir)) return dir
+  throw new InputError(
+    `BENCHMARK_RESULTS_DIR is "${resultsDir}", but it takes a folder that does not hold the project.`,
+  )
 }
 
 function seedsOf({ seeds, repetitions = seeds?.length || 1 }: Settings): number[] {

@@ -9,6 +9,9 @@ import { type QaBenchOptions, variableName } from './schema.js'
 /** How `qa-bench` hands its flags to the Vitest process that it starts. */
 export const FLAGS_VARIABLE = 'QA_BENCH_FLAGS'
 
+/** The agent in whose name `--model` and its like are passed, since only the Vitest config knows the real ones. */
+export const EVERY_AGENT = 'flagged-agent'
+
 export type Variables = Record<string, string | undefined>
 
 /** A place that settings come from, keyed by variable name. */

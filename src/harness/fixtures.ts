@@ -31,7 +31,7 @@ export interface EvalFixtures {
 export const trialTest: TestAPI<EvalFixtures> = test.extend<EvalFixtures & { qaBenchTrial: Trial }>({
   qaBenchTrial: [
     async ({ task, signal, skip }, use) => {
-      const trial = trialOf(task, signal)
+      const trial = trialOf(task)
       let failure: string | undefined
       try {
         await trial.open().catch((error: unknown) => {
@@ -43,7 +43,7 @@ export const trialTest: TestAPI<EvalFixtures> = test.extend<EvalFixtures & { qaB
         const [thrown] = task.result?.errors ?? []
         failure = thrown && messageOf(thrown)
       } finally {
-        await trial.close(failure)
+        await trial.close(failure, signal.aborted)
         task.meta.qaBench = { caseId: trial.identity.caseId, result: trial.record?.result, score: trial.record?.score }
       }
     },
@@ -71,11 +71,11 @@ export const trialTest: TestAPI<EvalFixtures> = test.extend<EvalFixtures & { qaB
   grade: ({ qaBenchTrial }, use) => use((...graders) => qaBenchTrial.grade(graders.flat())),
 }) as unknown as TestAPI<EvalFixtures>
 
-function trialOf(task: TestContext['task'], signal: AbortSignal): Trial {
+function trialOf(task: TestContext['task']): Trial {
   const { evals = [], execution } = inject('qaBench') ?? {}
   for (const planned of evals) {
     const identity = planned.trials.find(({ caseId }) => caseId === task.meta.qaBench?.caseId)
-    if (identity && execution) return new Trial(planned, identity, execution, signal)
+    if (identity && execution) return new Trial(planned, identity, execution)
   }
   throw new Error(`${task.name} is not part of a started run`)
 }

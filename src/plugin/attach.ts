@@ -1,11 +1,10 @@
 import path from 'node:path'
 import type { Reporter, TestProject, TestSpecification, Vitest } from 'vitest/node'
-import { loadConfig } from '../config/load.js'
 import type { QaBenchOptions } from '../config/schema.js'
-import { InputError } from '../errors.js'
 import { layoutOf } from '../paths.js'
 import type { RunRequest } from '../run/plan.js'
-import { configureEvalProject, hideDataFromProjects } from './eval-project.js'
+import { configureEvalProject } from './eval-project.js'
+import { resultsDirOf } from './hide-data.js'
 import { hideEvalsFromStandardReporter } from './host-reporter.js'
 import { sequenceEvals } from './sequencer.js'
 import type { Session } from './session.js'
@@ -21,10 +20,8 @@ export function isAttached(vitest: Vitest): boolean {
 /** Connects the eval project to Vitest. Until an eval is about to run, the rest of the harness is not even loaded. */
 export function attach(vitest: Vitest, project: TestProject, options: QaBenchOptions): void {
   const { root } = project.config
-  const resultsDir = resultsDirOf(root, options)
   configureEvalProject(project)
-  hideDataFromProjects(vitest, root, resultsDir)
-  if (vitest.config.watch) watchFixtures(vitest, layoutOf(root), resultsDir)
+  if (vitest.config.watch) watchFixtures(vitest, layoutOf(root), resultsDirOf(root, options))
   const printsErrors = hideEvalsFromStandardReporter(vitest, project)
 
   let session: Session | undefined
@@ -74,14 +71,4 @@ function asksForEvals(vitest: Vitest, project: TestProject, fileFilters: string[
 /** Vitest has no public accessor for these. */
 function fileFiltersOf(vitest: Vitest): string[] {
   return (vitest as { filenamePattern?: string[] }).filenamePattern ?? []
-}
-
-/** A bad setting must not stop the host's tests. It is reported when an eval is about to run. */
-function resultsDirOf(root: string, options: QaBenchOptions): string {
-  try {
-    return path.resolve(root, loadConfig(root, options).settings.resultsDir)
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error
-    return path.join(root, 'results')
-  }
 }

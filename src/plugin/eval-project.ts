@@ -1,10 +1,7 @@
-import path from 'node:path'
-import { escapePath } from 'tinyglobby'
-import type { TestProject, Vitest } from 'vitest/node'
+import type { TestProject } from 'vitest/node'
 import { EVAL_FILE_GLOB } from '../catalog/eval-files.js'
 import { ALL_TAGS } from '../catalog/vocabulary.js'
 import type { Settings } from '../config/schema.js'
-import { layoutOf } from '../paths.js'
 
 export const EVAL_PROJECT_NAME = 'evals'
 
@@ -32,21 +29,4 @@ export function configureEvalProject(project: TestProject): void {
 /** A worker holds one eval file. With spare ones, files that wait for grading keep no agent slot idle. */
 export function provideWorkers(project: TestProject, { parallelism, gradeParallelism }: Settings): void {
   project.config.maxWorkers = parallelism + gradeParallelism + 16
-}
-
-/** Fixtures and stored results are full of test files, which are data and not the host's tests. */
-export function hideDataFromProjects(vitest: Vitest, root: string, resultsDir: string): void {
-  const { tasks, templates, apps } = layoutOf(root)
-  const data = [
-    [tasks, '*/{project,key}/**'],
-    [templates, '**'],
-    [apps, '*/{source,bugs,refactors}/**'],
-    [resultsDir, '*/cases/**'],
-  ] as const
-  for (const { config } of vitest.projects) {
-    const globs = data.map(([dir, glob]) =>
-      path.posix.join(escapePath(path.relative(config.dir || config.root, dir)), glob),
-    )
-    config.exclude = [...config.exclude, ...globs.filter((glob) => !glob.startsWith('..'))]
-  }
 }

@@ -1,10 +1,11 @@
-import type { Plugin, TestProjectInlineConfiguration } from 'vitest/config'
+import type { Plugin, TestProjectConfiguration, TestProjectInlineConfiguration } from 'vitest/config'
 import type {} from 'vitest/node'
 import type { QaBenchOptions } from '../config/schema.js'
 import { packageRoot } from '../paths.js'
 import { escapeRegExp } from '../text.js'
 import { attach, isAttached } from './attach.js'
 import { EVAL_PROJECT_NAME, isEvalProject } from './eval-project.js'
+import { hideDataFromProjects } from './hide-data.js'
 
 export type { QaBenchOptions }
 
@@ -16,16 +17,18 @@ export function qaBench(options: QaBenchOptions = {}): Plugin {
   return {
     name: 'vitest-qa-bench',
 
+    // Vitest calls `configureVitest` only for projects that will run, and a root that has projects does not.
     config(config) {
-      const projects = config.test?.projects
-      // Vitest calls `configureVitest` only for projects that will run, and in these two cases the root does not.
-      const isRootLeftOut = projects ? !projects.some(namesEvalProject) : selectsEvalProject(process.argv)
-      if (!isRootLeftOut || namesEvalProject(config)) return
-      const evals = { ...evalProject(config.root), plugins: [qaBench(options)] }
-      config.test = { ...config.test, projects: [...(projects ?? [{ extends: true }]), evals] }
+      const declared =
+        config.test?.projects ?? (selectsEvalProject(process.argv) ? [{ extends: true as const }] : undefined)
+      if (!declared || namesEvalProject(config)) return
+      const projects = declared.some(namesEvalProject) ? declared : [...declared, evalProject(config.root)]
+      config.test = { ...config.test, projects: projects.map((entry) => withPlugin(entry, options)) }
     },
 
     async configureVitest({ vitest, project, injectTestProjects }) {
+      if (vitest.config.mode === 'benchmark') return
+      hideDataFromProjects(vitest, project.config.root, options)
       if (isAttached(vitest)) return
       if (isEvalProject(project)) return attach(vitest, project, options)
       if (vitest.config.project.length > 0 || vitest.projects.some(isEvalProject)) return
@@ -33,6 +36,12 @@ export function qaBench(options: QaBenchOptions = {}): Plugin {
       if (injected) attach(vitest, injected, options)
     },
   }
+}
+
+/** Every inline project gets the plugin, so that fixtures stay out of it even when `--project` leaves the evals out. */
+function withPlugin(entry: TestProjectConfiguration, options: QaBenchOptions): TestProjectConfiguration {
+  if (typeof entry !== 'object' || entry instanceof Promise || entry.extends === true) return entry
+  return { ...entry, plugins: [...(entry.plugins ?? []), qaBench(options)] }
 }
 
 function evalProject(root: string | undefined): TestProjectInlineConfiguration {

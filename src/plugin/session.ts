@@ -78,6 +78,7 @@ export class Session {
         vitestVersion: vitest.version,
         useRunId: !vitest.config.watch,
       })
+      vitest.onCancel(started.slots.cancel)
       provideWorkers(project, plan.config.settings)
       this.state = { kind: 'running', run: new ActiveRun(started, terminal), restoreSignals }
       return this.provide(started.plan, started.execution)

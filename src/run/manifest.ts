@@ -1,14 +1,13 @@
 import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { execa } from 'execa'
-import { z } from 'zod'
 import { type Agent, layerOf } from '../agents/agent.js'
 import { foldersOf } from '../catalog/fixture.js'
-import { readJsonFile } from '../json-file.js'
-import { PACKAGE_NAME, packageRoot } from '../paths.js'
+import { PACKAGE_NAME } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
 import type { EvalLabels, Manifest, Reproducibility } from '../store/manifest-schema.js'
 import { FORMAT_VERSION } from '../store/trial-schema.js'
+import { packageVersion } from '../version.js'
 import { readSourceTree, startingTree } from '../workspace/provision.js'
 import { hashTree, sha256 } from '../workspace/tree.js'
 import type { PlannedEval } from './context.js'
@@ -23,7 +22,6 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
     return described
   }
   const hashFolder = folderHasher()
-  const { version } = readJsonFile(path.join(packageRoot, 'package.json'), z.object({ version: z.string() }))
   const { settings, seeds } = plan.config
 
   return {
@@ -34,7 +32,7 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
     evals: await byEval(labelsOf),
     trials: trialsIn(plan),
     reproducibility: {
-      generatedBy: `${PACKAGE_NAME} ${version}`,
+      generatedBy: `${PACKAGE_NAME} ${packageVersion()}`,
       git: await gitState(plan.root),
       node: process.version,
       vitest: vitestVersion,

@@ -32,10 +32,7 @@ export async function startRun(
 ): Promise<StartedRun> {
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
-  const runDir = await createRunFolder(
-    path.resolve(checked.root, settings.resultsDir),
-    useRunId ? settings.runId : undefined,
-  )
+  const runDir = await createRunFolder(checked.config.resultsDir, useRunId ? settings.runId : undefined)
 
   const fresh = await describeRun(checked, host, path.basename(runDir), vitestVersion)
   const stored = readManifest(runDir)

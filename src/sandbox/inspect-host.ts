@@ -5,7 +5,7 @@ import path from 'node:path'
 import { globSync } from 'tinyglobby'
 import type { Config } from '../config/load.js'
 import { InputError } from '../errors.js'
-import { isInside, layoutOf, packageRoot } from '../paths.js'
+import { expandHome, isInside, layoutOf, packageRoot } from '../paths.js'
 import { oneLine } from '../text.js'
 import { BROWSER_PROBE_ARGUMENTS, findBrowsers } from './browser.js'
 import { Cell } from './cell.js'
@@ -24,7 +24,7 @@ const LOCALE_VARIABLE = /^(LANG|LANGUAGE|LC_\w+|TZ|USER|LOGNAME|SHELL)$/
 
 export function searchPathOf({ variables }: Pick<Config, 'variables'>): string[] {
   const dirs = (variables.PATH ?? '').split(path.delimiter).filter((dir) => path.isAbsolute(dir) && existsSync(dir))
-  return [...new Set([...dirs, path.dirname(process.execPath)])]
+  return [...new Set(dirs)]
 }
 
 /** Works out what launched processes may see, and whether this machine can hold them to it. */
@@ -34,14 +34,13 @@ export async function inspectHost(projectRoot: string, scratchDir: string, confi
   const checkouts = realPaths([projectRoot, packageRoot])
   const forbidden = [
     ...checkouts.flatMap(secretsOfCheckout),
-    path.resolve(projectRoot, settings.resultsDir),
+    config.resultsDir,
     scratchDir,
     ...(process.getuid?.() === 0 ? ROOT_ONLY_FILES : []),
   ]
   // npm and npx put the project's own folders on the PATH.
-  const ownPath = searchPathOf(config).filter(
-    (dir) => dir === path.dirname(process.execPath) || !checkouts.some((root) => isInside(realpathSync(dir), root)),
-  )
+  const outsidePath = searchPathOf(config).filter((dir) => !checkouts.some((root) => isInside(realpathSync(dir), root)))
+  const ownPath = [...new Set([...outsidePath, path.dirname(process.execPath)])]
   const around = { home, projectRoot, path: ownPath }
   const shadowRoot = await mkdtemp(`${scratchDir}-path`)
 
@@ -97,14 +96,10 @@ export async function addBrowser(host: Host, config: Config): Promise<BrowserSea
   return { kind: 'missing', reason }
 }
 
-export function expandHome(file: string, home: string): string {
-  return file.replace(/^(~|\$HOME|\$\{HOME\})(?=\/|$)/, () => home)
-}
-
 function secretsOfCheckout(root: string): string[] {
-  const { evals, fixtures, tasks, apps } = layoutOf(root)
+  const { evals, tasks, apps } = layoutOf(root)
   const envFiles = globSync('.env*', { cwd: root, dot: true, absolute: true })
-  return [evals, fixtures, tasks, apps, path.join(root, '.git'), path.join(root, 'results'), ...envFiles]
+  return [evals, tasks, apps, path.join(root, '.git'), path.join(root, 'results'), ...envFiles]
 }
 
 function checkedReadable(entry: string, projectRoot: string, home: string, forbidden: string[]): string {
@@ -116,7 +111,7 @@ function checkedReadable(entry: string, projectRoot: string, home: string, forbi
   const real = realpathSync(target)
   if (['/', '/tmp', '/proc', '/dev'].includes(real)) reject('but the sandbox has its own: name a folder inside it')
   if (realPaths(forbidden).some((hidden) => isInside(real, hidden))) {
-    reject('but agents may never read fixtures, evals, results or .env')
+    reject('but agents may never read tasks, apps, evals, results or .env')
   }
   return target
 }

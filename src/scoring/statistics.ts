@@ -23,7 +23,7 @@ export function mean(values: readonly number[]): number {
 }
 
 /** The sample's sd and Student-t interval, which one value cannot give. */
-export function describe(values: readonly number[]): Description {
+export function describeSample(values: readonly number[]): Description {
   const n = values.length
   if (n === 0) return { n, mean: null, median: null, sd: null, ci95: null }
   const centre = mean(values)
@@ -44,7 +44,7 @@ const NO_VARIANCE = 1e-12
 
 /** A two-sided paired t test. Without variance there is no p. */
 export function pairedT(differences: readonly number[]): Description & { p: number | null } {
-  const description = describe(differences)
+  const description = describeSample(differences)
   const { n, mean: centre, sd } = description
   if (centre === null || sd === null || sd < NO_VARIANCE) return { ...description, p: null }
   return { ...description, p: 2 * tCdf(-Math.abs(centre / (sd / Math.sqrt(n))), n - 1) }

@@ -1,6 +1,6 @@
 import type { AgentSummary, Comparison } from '../store/report-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { clip, describe, holm, mean, pairedT } from './statistics.js'
+import { clip, describeSample, holm, mean, pairedT } from './statistics.js'
 
 export function groupBy<Item>(items: readonly Item[], keysOf: (item: Item) => string | string[]): Map<string, Item[]> {
   const groups = new Map<string, Item[]>()
@@ -29,7 +29,7 @@ export function meansByEval(trials: readonly TrialRecord[]): Map<string, number>
 
 export function summarise(trials: readonly TrialRecord[]): AgentSummary {
   const tally = (result: TrialRecord['result']): number => trials.filter((trial) => trial.result === result).length
-  const qa = describe([...meansByEval(trials).values()])
+  const qa = describeSample([...meansByEval(trials).values()])
   return {
     pass: tally('pass'),
     partial: tally('partial'),

@@ -1,8 +1,8 @@
-import { once } from 'node:events'
+import { once, setMaxListeners } from 'node:events'
 import { connect, type Socket } from 'node:net'
 import { setTimeout as delay } from 'node:timers/promises'
 import { hasCode } from '../errors.js'
-import type { SlotRequest } from './server.js'
+import { CANCELLATION_POOL, type SlotRequest } from './server.js'
 
 export type Release = () => void
 
@@ -21,6 +21,24 @@ export async function acquireSlot(socketPath: string, request: SlotRequest, sign
     release()
     throw error
   }
+}
+
+const cancellations = new Map<string, AbortSignal>()
+
+/**
+ * Aborts when the run is cancelled or over. A test's own signal will not do:
+ * once one concurrent test has ended, Vitest 4.1 no longer cancels those that started after it.
+ */
+export function cancellationOf(socketPath: string): AbortSignal {
+  const known = cancellations.get(socketPath)
+  if (known) return known
+  const controller = new AbortController()
+  const abort = (): void => controller.abort(new Error('The run was cancelled'))
+  // Every trial, slot request and process of this worker listens.
+  setMaxListeners(0, controller.signal)
+  acquireSlot(socketPath, { pool: CANCELLATION_POOL, rank: 0, caseId: '' }, controller.signal).then(abort, abort)
+  cancellations.set(socketPath, controller.signal)
+  return controller.signal
 }
 
 /** A burst of trials can fill the listen queue, which macOS caps at 128. */

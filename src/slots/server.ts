@@ -8,7 +8,12 @@ const requestSchema = z.object({ pool: z.string(), rank: z.number(), caseId: z.s
 /** The lowest rank is served first. */
 export type SlotRequest = z.infer<typeof requestSchema>
 
+/** A pool that has no slots until the run is cancelled, so that waiting on it is waiting for that. */
+export const CANCELLATION_POOL = 'cancellation'
+
 export interface SlotServer {
+  /** Tells every worker to stop, and grants nothing more. */
+  cancel(): void
   holders(pool: string): string[]
   close(): Promise<void>
 }
@@ -25,11 +30,13 @@ interface Lease extends SlotRequest {
 export async function startSlotServer(socketPath: string, capacities: Record<string, number>): Promise<SlotServer> {
   const leases = new Set<Lease>()
   const sockets = new Set<Socket>()
+  let isCancelled = false
   const leasesOf = (pool: string, granted: boolean): Lease[] =>
     [...leases].filter((lease) => lease.pool === pool && lease.granted === granted)
 
   function grantFreeSlots(pool: string): void {
-    const free = (capacities[pool] ?? 1) - leasesOf(pool, true).length
+    if (isCancelled !== (pool === CANCELLATION_POOL)) return
+    const free = isCancelled ? leases.size : (capacities[pool] ?? 1) - leasesOf(pool, true).length
     if (free <= 0) return
     const waiting = leasesOf(pool, false).sort((a, b) => a.rank - b.rank)
     for (const lease of waiting.slice(0, free)) {
@@ -55,6 +62,10 @@ export async function startSlotServer(socketPath: string, capacities: Record<str
   await once(server.listen({ path: socketPath, backlog: 4096 }), 'listening')
 
   return {
+    cancel() {
+      isCancelled = true
+      grantFreeSlots(CANCELLATION_POOL)
+    },
     holders: (pool) => leasesOf(pool, true).map(({ caseId }) => caseId),
     async close() {
       for (const socket of sockets) socket.destroy()

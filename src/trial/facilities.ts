@@ -1,23 +1,23 @@
-import { setMaxListeners } from 'node:events'
 import { existsSync } from 'node:fs'
 import path from 'node:path'
 import { InputError } from '../errors.js'
+import { describeOutcome } from '../grading/runners/outcome.js'
 import { runTests, type TestOutcome, type TestRun } from '../grading/runners/run-tests.js'
 import type { Execution } from '../run/context.js'
 import type { Cell } from '../sandbox/cell.js'
-import { acquireSlot, type Release } from '../slots/client.js'
-import { copyDependencies, findPackage, linkDependencies } from '../workspace/dependencies.js'
-import { sha256 } from '../workspace/tree.js'
+import { acquireSlot, cancellationOf, type Release } from '../slots/client.js'
+import { copyDependencies, declaredDependencies, findPackage, linkDependencies } from '../workspace/dependencies.js'
+import { sha256, type Tree } from '../workspace/tree.js'
 
 /** What one trial shares with all others: slots, installed packages and test runners. */
 export class Facilities {
+  readonly signal: AbortSignal
+
   constructor(
     readonly execution: Execution,
     private readonly caseId: string,
-    readonly signal: AbortSignal,
   ) {
-    // Every variant that waits for a runner listens.
-    setMaxListeners(0, signal)
+    this.signal = cancellationOf(execution.slotSocket)
   }
 
   /** Lower case numbers go first, so the agents of one eval run side by side. */
@@ -52,14 +52,24 @@ export class Facilities {
     await linkDependencies(cell.outside('project'), shared, packages)
   }
 
-  runTests(run: TestRun, packages: string[]): Promise<TestOutcome> {
+  /** `before` is the workspace as the agent got it. */
+  async runTests(run: TestRun, before: Tree): Promise<TestOutcome> {
     const { host, gradeTimeoutSeconds } = this.execution
-    const install = (cell: Cell, runnerPackage: string): Promise<void> => {
-      if (findPackage(runnerPackage, host.projectRoot))
-        return this.install(cell, [...packages, runnerPackage], 'grader')
-      throw new InputError(`Grading needs ${runnerPackage}. Run: npm install --save-dev ${runnerPackage}`)
+    const install = async (cell: Cell, runnerPackage: string): Promise<void> => {
+      if (!findPackage(runnerPackage, host.projectRoot)) {
+        throw new InputError(`Grading needs ${runnerPackage}. Run: npm install --save-dev ${runnerPackage}`)
+      }
+      await this.install(cell, [...declaredDependencies(before), runnerPackage], 'grader')
     }
     const context = { host, signal: this.signal, silenceLimitMs: gradeTimeoutSeconds * 1000, install }
-    return this.holding('runner', () => runTests(run, context))
+    const runOn = (project: Tree): Promise<TestOutcome> =>
+      this.holding('runner', () => runTests({ ...run, project }, context))
+
+    const outcome = await runOn(run.project)
+    if (outcome.kind !== 'not-started') return outcome
+    // The task's config may import a file that the agent broke. If the runner fails without its work too, the fault is ours.
+    const control = await runOn(before)
+    if (control.kind === 'not-started') throw new InputError(describeOutcome(control))
+    return runOn(run.project)
   }
 }

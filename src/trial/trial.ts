@@ -10,7 +10,6 @@ import { readTrial, writeTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { readWork, type Work, writeWork } from '../store/work.js'
 import { applyChanges } from '../workspace/changes.js'
-import { declaredDependencies } from '../workspace/dependencies.js'
 import { withoutEscapingLinks } from '../workspace/links.js'
 import { startingTree } from '../workspace/provision.js'
 import { hashTree, readTree, writeTree } from '../workspace/tree.js'
@@ -34,9 +33,10 @@ export class Trial {
     readonly planned: PlannedEval,
     readonly identity: PlannedTrial,
     readonly execution: Execution,
-    signal: AbortSignal,
   ) {
-    this.facilities = new Facilities(execution, identity.caseId, signal)
+    // Otherwise an eval's score would depend on whether another eval of the run needs a browser.
+    const browserPath = planned.fixture.requires.includes('browser') ? execution.host.browserPath : undefined
+    this.facilities = new Facilities({ ...execution, host: { ...execution.host, browserPath } }, identity.caseId)
   }
 
   get workspaceDir(): string {
@@ -92,13 +92,12 @@ export class Trial {
       const after = withoutEscapingLinks(applyChanges(before, changes))
       await cell.remove()
       await writeTree(this.workspaceDir, after)
-      const packages = declaredDependencies(before)
       this.evidence = {
         fixture: planned.fixture,
         before,
         after,
         changes,
-        runTests: (run) => facilities.runTests(run, packages),
+        runTests: (run) => facilities.runTests(run, before),
       }
     })
   }
@@ -113,10 +112,10 @@ export class Trial {
   }
 
   /** Stores a result whatever happened, and frees all that the trial held. `failure` is what the eval threw. */
-  async close(failure: string | undefined): Promise<void> {
+  async close(failure: string | undefined, wasCancelled: boolean): Promise<void> {
     try {
       await this.currentStep
-      if (this.facilities.signal.aborted) {
+      if (wasCancelled || this.facilities.signal.aborted) {
         if (!this.record)
           await this.conclude({ kind: 'unscored', cause: 'interrupted', reason: 'the run was interrupted' })
       } else if (failure !== undefined) {

@@ -43,6 +43,8 @@ export async function copyDependencies(names: string[], projectRoot: string, tar
   await removeFolder(draft)
   await mkdir(path.join(draft, 'node_modules', '.bin'), { recursive: true })
   const placements = [...placePackages(names, projectRoot)]
+  // Packages nest, and two copies at once would race to make the same folder.
+  for (const [location] of placements) await mkdir(path.join(draft, location), { recursive: true })
   await Promise.all(
     placements.map(([location, source]) =>
       cp(source, path.join(draft, location), {

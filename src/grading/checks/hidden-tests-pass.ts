@@ -2,11 +2,13 @@ import path from 'node:path'
 import { loadApp } from '../../apps/app.js'
 import { InputError } from '../../errors.js'
 import { displayPath } from '../../paths.js'
-import { count } from '../../text.js'
+import { stringValue } from '../../syntax.js'
+import { count, listSome } from '../../text.js'
 import { revert } from '../../workspace/changes.js'
 import { readSourceTree } from '../../workspace/provision.js'
 import { overlay } from '../../workspace/tree.js'
 import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
+import { type Finding, introduced, type Script } from '../guards/scripts.js'
 import { describeOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
 import { isRunnerConfig, isTestFile, isTestSide, matcherOf } from '../test-files.js'
@@ -35,9 +37,24 @@ async function evaluate({ runner, tests }: HiddenTestsOptions, evidence: Evidenc
   if (files.length === 0)
     throw new InputError(`hiddenTestsPass() found no test file to run in ${displayPath(hiddenDir)}`)
   if (changes.length === 0) return { score: 0, reason: 'nothing was changed' }
+  const hooks = introduced(evidence, findRunnerHooks)
+  if (hooks.length > 0) return { score: 0, reason: listSome(hooks) }
 
   const app = fixture.app && (await loadApp(fixture.app.dir))
   const outcome = await evidence.runTests({ runner, project, targets: files.map((file) => ({ file })), app })
   if (outcome.kind !== 'passed') return { score: 0, reason: describeOutcome(outcome) }
   return { score: 1, reason: `${count(outcome.passed, 'test')} passed` }
+}
+
+const RUNNER_MODULE = /^(vitest(\/|$)|@vitest\/|@playwright\/|chai$|expect-global$|\$\$jest-matchers)/
+const RUNNER_GLOBAL = /^(VITEST|__vitest_)/
+
+/** The source runs in the same process as the hidden tests, where it could switch their assertions off. */
+function findRunnerHooks({ file, nodes }: Script): Finding[] {
+  if (isTestSide(file) || isRunnerConfig(file)) return []
+  return nodes
+    .filter(({ node }) =>
+      node.type === 'Identifier' ? RUNNER_GLOBAL.test(node.name) : RUNNER_MODULE.test(stringValue(node) ?? ''),
+    )
+    .map(({ node }) => ({ node, what: 'the source reaches into the test runner' }))
 }

@@ -10,7 +10,7 @@ const failureSchema = z.object({
 
 /** What our reporters send out of a test runner, one JSON line each. */
 export const runnerEventSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal(['passed', 'skipped', 'end']) }),
+  z.object({ type: z.literal(['start', 'passed', 'skipped', 'end']) }),
   z.object({ type: z.literal('failed'), failure: failureSchema }),
   z.object({ type: z.literal('crashed'), message: z.string() }),
 ])

@@ -7,7 +7,7 @@ import { type Failure, type RunnerEvent, runnerEventSchema } from './events.js'
 export type TestOutcome =
   | { kind: 'passed'; passed: number; skipped: number }
   | { kind: 'failed'; failure: Failure }
-  | { kind: 'crashed'; message: string }
+  | { kind: 'crashed' | 'not-started'; message: string }
   | { kind: 'hung' }
   | { kind: 'empty' }
 
@@ -22,6 +22,7 @@ export async function readEvents(report: Readable, onEvent: () => void): Promise
 
 /** `output` is the runner's last words, for when it died without reporting. */
 export function outcomeOf(events: RunnerEvent[], output: string): TestOutcome {
+  if (events.length === 0) return { kind: 'not-started', message: output }
   const failed = events.find((event) => event.type === 'failed')
   if (failed) return { kind: 'failed', failure: failed.failure }
   const crashed = events.find((event) => event.type === 'crashed')
@@ -42,6 +43,8 @@ export function describeOutcome(outcome: TestOutcome): string {
       return `"${oneLine(outcome.failure.title, 100)}" failed: ${oneLine(outcome.failure.message, 240)}`
     case 'crashed':
       return `the runner crashed: ${oneLine(outcome.message, 240)}`
+    case 'not-started':
+      return `the runner did not start: ${oneLine(outcome.message, 400)}`
     case 'hung':
       return 'the tests hung (BENCHMARK_GRADE_TIMEOUT_SECONDS)'
     case 'empty':

@@ -15,6 +15,10 @@ function brief(error: TestError | undefined): string {
 }
 
 export default class GradingReporter implements Reporter {
+  constructor() {
+    send({ type: 'start' })
+  }
+
   printsToStdio(): boolean {
     return true
   }

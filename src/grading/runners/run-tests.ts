@@ -119,6 +119,7 @@ async function observe(
   signal.throwIfAborted()
 
   const outcome = outcomeOf(events, errors)
+  if (outcome.kind === 'not-started') return outcome
   if (outcome.kind !== 'failed') return ending.kind === 'exited' ? outcome : { kind: 'hung' }
   const root = `${cell.inside('project')}${path.sep}`
   const { file, message } = outcome.failure

@@ -12,6 +12,10 @@ function brief(errors: readonly { message?: string }[]): string {
 }
 
 export default class GradingReporter implements Reporter {
+  onTestRunStart(): void {
+    send({ type: 'start' })
+  }
+
   onTestCaseResult(test: TestCase): void {
     const result = test.result()
     if (result.state === 'failed') {

@@ -1,0 +1,20 @@
+// Compiles the package into dist/ and writes the JSON Schemas of the result files.
+import { execFileSync } from 'node:child_process'
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
+import { z } from 'zod'
+
+process.chdir(`${import.meta.dirname}/..`)
+rmSync('dist', { recursive: true, force: true })
+try {
+  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
+} catch {
+  process.exit(1)
+}
+
+const { runFileSchema, summaryFileSchema } = await import('../dist/src/store/report-schema.js')
+mkdirSync('dist/schemas')
+for (const [name, schema] of Object.entries({ run: runFileSchema, summary: summaryFileSchema })) {
+  // The input form allows further fields, so that a reader's schema outlives additions.
+  const jsonSchema = z.toJSONSchema(schema, { io: 'input' })
+  writeFileSync(`dist/schemas/${name}.schema.json`, `${JSON.stringify(jsonSchema, null, 2)}\n`)
+}

@@ -1,0 +1,47 @@
+import { Command, Option } from 'commander'
+import { InputError } from '../errors.js'
+import { packageVersion } from '../version.js'
+import type { RunFlags } from './run.js'
+
+const program = new Command('qa-bench').description('Benchmark AI agents on QA work.').version(packageVersion())
+
+program
+  .command('run')
+  .description('run evals; the same as "vitest run evals", with flags for common settings')
+  .argument('[filters...]', 'parts of eval file paths')
+  .option('--agent <names>', 'agents to run, such as reference,my-bot:some-model', joinRepeated)
+  .addOption(new Option('--executor <names>', 'the same as --agent').argParser(joinRepeated).conflicts('agent'))
+  .option('--executor-command <template>', 'the shell command of the agent')
+  .option('--executor-version <version>', 'a version to record for the agent')
+  .option('--model <name>', 'the model of the agents')
+  .option('--effort <level>', 'the reasoning effort of the agents')
+  .option('--fixtures <ids>', 'eval ids, suite:<name> or all', joinRepeated)
+  .option('--repetitions <count>', 'trials per eval and agent')
+  .option('--seeds <numbers>', 'one {seed} per repetition')
+  .option('--run-id <name>', 'the name of the run; an existing one is resumed')
+  .option('-t, --title <pattern>', 'only trials whose <eval id>/<agent>/r<N> matches')
+  .option('--dry-run', 'print the plan and the commands, and start nothing')
+  .action(async (filters: string[], flags: RunFlags) => (await import('./run.js')).run(process.cwd(), filters, flags))
+
+program
+  .command('list')
+  .description('show the evals of this project')
+  .option('--json', 'print JSON')
+  .action(async (flags: { json?: boolean }) => (await import('./list.js')).list(process.cwd(), flags))
+
+program
+  .command('init')
+  .description('set up this project: the Vitest config, the bundled evals and what they need')
+  .action(async () => (await import('./init.js')).init(process.cwd()))
+
+function joinRepeated(value: string, earlier: string | undefined): string {
+  return earlier === undefined ? value : `${earlier},${value}`
+}
+
+try {
+  await program.parseAsync()
+} catch (error) {
+  if (!(error instanceof InputError)) throw error
+  console.error(`qa-bench: ${error.message}`)
+  process.exitCode = 1
+}
