@@ -17,6 +17,12 @@ export function isRunnerConfig(file: string): boolean {
 }
 
 export function matcherOf(globs: string | readonly string[]): (file: string) => boolean {
-  const matches = picomatch([globs].flat(), { dot: true })
+  const all = [globs].flat()
+  // In a plain list, picomatch would let "!a" match everything else.
+  const ignore = all.filter((glob) => glob.startsWith('!')).map((glob) => glob.slice(1))
+  const matches = picomatch(
+    all.filter((glob) => !glob.startsWith('!')),
+    { dot: true, ignore },
+  )
   return (file) => matches(file)
 }
