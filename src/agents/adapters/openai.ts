@@ -1,0 +1,39 @@
+import { compiledScript } from '../../paths.js'
+import type { Adapter } from '../adapter.js'
+import { createOpenaiReader } from './openai-reader.js'
+
+const LOOP = compiledScript('agents/openai-loop/main.mjs')
+
+/** A bare model in our own minimal tool-calling loop: the baseline that an agent product has to beat. */
+export const openai: Adapter = {
+  family: 'openai',
+  binary: process.execPath,
+  scripts: [LOOP],
+  versionArguments: [LOOP, '--version'],
+  holdsIterations: true,
+  credentials: () => [{ kind: 'variable', name: 'OPENAI_API_KEY', shared: true }],
+  loginHint: 'Set OPENAI_API_KEY, or set BENCHMARK_OPENAI_BASE_URL to an endpoint that needs no key.',
+  createReader: createOpenaiReader,
+
+  findProblem({ model, baseUrl }) {
+    if (!model) return 'it needs a model. Name it as openai:<model>, or set BENCHMARK_OPENAI_MODEL.'
+    if (baseUrl && !(URL.canParse(baseUrl) && /^https?:/i.test(baseUrl))) {
+      return 'BENCHMARK_OPENAI_BASE_URL takes an http or https URL, such as http://127.0.0.1:11434/v1.'
+    }
+    return undefined
+  },
+
+  launch: ({ model, effort, baseUrl, maxIterations }) => ({
+    arguments: [
+      LOOP,
+      `--model=${model}`,
+      `--max-iterations=${maxIterations}`,
+      ...(effort ? [`--effort=${effort}`] : []),
+      ...(baseUrl ? [`--base-url=${apiRootOf(baseUrl)}`] : []),
+    ],
+  }),
+}
+
+function apiRootOf(baseUrl: string): string {
+  return new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl
+}
