@@ -1,0 +1,71 @@
+import path from 'node:path'
+import type { Adapter, AgentSetup, CredentialSource, LaunchRequest } from '../adapter.js'
+import { createMimocodeReader, MIMOCODE_HOME } from './mimocode-reader.js'
+
+const ENDPOINT = 'custom'
+const ENDPOINT_KEY = 'MIMOCODE_API_KEY'
+
+export const mimocode: Adapter = {
+  family: 'mimocode',
+  binary: 'mimo',
+  installHint: 'npm install -g @mimo-ai/cli',
+  loginHint: "Run `mimo` once to log in, or name a model as provider/model and set that provider's key.",
+  credentials: (setup) =>
+    setup.baseUrl === undefined ? [...loginsOf(setup), ...keysOf(setup)] : [{ kind: 'variable', name: ENDPOINT_KEY }],
+  findProblem({ model, baseUrl }) {
+    if (baseUrl !== undefined) return model ? undefined : 'its endpoint needs a model. Set BENCHMARK_MIMOCODE_MODEL.'
+    if (model === undefined || model.includes('/')) return undefined
+    return `its model is "${model}", but it takes provider/model, such as xiaomi/mimo-v2.5-pro.`
+  },
+  launch(request) {
+    const { model, effort, baseUrl, workspace, home } = request
+    return {
+      arguments: [
+        ...['run', '--format', 'json', '--thinking', '--dangerously-skip-permissions', '--dir', workspace],
+        // Without a title it asks the model for one, and never prints what that used.
+        ...['--title', 'task'],
+        ...(model ? ['--model', baseUrl === undefined ? model : `${ENDPOINT}/${model}`] : []),
+        ...(effort ? ['--variant', effort] : []),
+      ],
+      variables: {
+        MIMOCODE_HOME: path.join(home, MIMOCODE_HOME),
+        MIMOCODE_CONFIG_CONTENT: JSON.stringify(configOf(request)),
+        MIMOCODE_PURE: 'true',
+        MIMOCODE_ENABLE_ANALYSIS: 'false',
+        MIMOCODE_DISABLE_AUTOUPDATE: 'true',
+        MIMOCODE_DISABLE_LSP_DOWNLOAD: 'true',
+        ...(baseUrl === undefined ? {} : { MIMOCODE_DISABLE_MODELS_FETCH: 'true' }),
+      },
+    }
+  },
+  createReader: createMimocodeReader,
+}
+
+function loginsOf({ userHome, userVariables }: AgentSetup): CredentialSource[] {
+  const dataFolders = userVariables.MIMOCODE_HOME
+    ? [path.join(userVariables.MIMOCODE_HOME, 'data')]
+    : [
+        path.join(userVariables.XDG_DATA_HOME || path.join(userHome, '.local/share'), 'mimocode'),
+        path.join(userHome, 'Library/Application Support/mimocode'),
+      ]
+  const linkAt = `${MIMOCODE_HOME}/data/auth.json`
+  return dataFolders.map((folder) => ({ kind: 'file', path: path.join(folder, 'auth.json'), linkAt }))
+}
+
+function keysOf({ model }: AgentSetup): CredentialSource[] {
+  const provider = model?.split('/')[0] ?? 'xiaomi'
+  if (provider === 'google') return [{ kind: 'variable', name: 'GOOGLE_GENERATIVE_AI_API_KEY' }]
+  const name = `${provider.toUpperCase().replace(/\W/g, '_')}_API_KEY`
+  return [{ kind: 'variable', name, shared: provider === 'openai' }]
+}
+
+function configOf({ model, baseUrl, allowWeb }: LaunchRequest): object {
+  const permission = allowWeb ? {} : { webfetch: 'deny', websearch: 'deny', codesearch: 'deny' }
+  if (baseUrl === undefined || !model) return { share: 'disabled', permission }
+  const endpoint = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: baseUrl, apiKey: `{env:${ENDPOINT_KEY}}` },
+    models: { [model]: { name: model } },
+  }
+  return { share: 'disabled', permission, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
+}
