@@ -24,6 +24,7 @@ const requestSchema = z.object({
     z.array(itemSchema),
   ),
   tools: toolsSchema,
+  previous_response_id: z.null('no conversation is stored here, so send all of it').optional(),
 })
 
 /** OpenAI's Responses API. */
