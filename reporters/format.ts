@@ -7,6 +7,9 @@ export const PROXY_NOTE =
 export const INTERVAL_NOTE =
   'QA is the mean over evals, from 0 to 100. Its interval is a Student-t interval over per-eval means.'
 
+const SPEND_NOTE =
+  'Tokens (without cache reads) and cost are sums over all launches. A + marks a sum that lacks some of them.'
+
 export function points(score: number | null): string {
   return score === null ? 'n/a' : (score * 100).toFixed(1)
 }
@@ -24,6 +27,20 @@ export function duration(milliseconds: number): string {
   return `${Math.floor(seconds / 3600)}h ${twoDigits(seconds / 60)}m`
 }
 
+export function tokens(amount: number): string {
+  return new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 })
+    .format(amount)
+    .replace('K', 'k')
+}
+
+export function dollars(amount: number): string {
+  return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`
+}
+
+function lowerBound(sum: number | null, isComplete: boolean, format: (sum: number) => string): string {
+  return sum === null ? 'n/a' : format(sum) + (isComplete ? '' : '+')
+}
+
 export interface AgentTable {
   title: string
   /** The first row is the header. */
@@ -32,10 +49,28 @@ export interface AgentTable {
 
 /** One table for each layer, and others for hunts: results that must not be ranked together never share one. */
 export function agentTables({ summary, reproducibility }: Report): AgentTable[] {
-  const header = ['Agent', 'QA', '95% interval', 'Evals', 'Pass', 'Partial', 'Fail', 'Blocked', 'Unscored', 'Timeouts']
-  const row = ([agent, { qa, pass, partial, fail, blocked, unscored, timedOut }]: [string, AgentSummary]): string[] => [
+  const header = [
+    'Agent',
+    'QA',
+    '95% interval',
+    'Evals',
+    'Pass',
+    'Partial',
+    'Fail',
+    'Blocked',
+    'Unscored',
+    'Timeouts',
+    'Tokens',
+    'Cost',
+  ]
+  const row = ([agent, { qa, pass, partial, fail, blocked, unscored, timedOut, spend }]: [
+    string,
+    AgentSummary,
+  ]): string[] => [
     ...[agent, points(qa.mean), interval(qa.ci95)],
     ...[qa.n, pass, partial, fail, blocked, unscored, timedOut].map(String),
+    lowerBound(spend.totalTokens, spend.tokensComplete, tokens),
+    lowerBound(spend.costUsd, spend.costComplete, dollars),
   ]
   return Object.entries({ Scores: summary.byAgent, Hunts: summary.huntsByAgent }).flatMap(([kind, byAgent]) =>
     (['real', 'deterministic-proxy'] as const).flatMap((layer) => {
@@ -47,9 +82,12 @@ export function agentTables({ summary, reproducibility }: Report): AgentTable[] 
   )
 }
 
-export function tableNotes({ reproducibility }: Report): string[] {
+export function tableNotes({ reproducibility, summary }: Report): string[] {
+  const hasSpend = Object.values(summary.byAgent).some(
+    ({ spend }) => spend.totalTokens !== null || spend.costUsd !== null,
+  )
   const hasProxy = Object.values(reproducibility.agents).some(({ layer }) => layer === 'deterministic-proxy')
-  return [INTERVAL_NOTE, ...(hasProxy ? [PROXY_NOTE] : [])]
+  return [INTERVAL_NOTE, ...(hasSpend ? [SPEND_NOTE] : []), ...(hasProxy ? [PROXY_NOTE] : [])]
 }
 
 /** What cost a trial its points, the decisive things first. */

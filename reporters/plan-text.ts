@@ -1,6 +1,9 @@
-import { commandLine } from '../src/agents/command.js'
+import type { CommandAgent } from '../src/agents/agent.js'
+import { shellQuote } from '../src/agents/command-template.js'
+import { invocationOf, placesUnder } from '../src/agents/invocation.js'
+import { profileOf } from '../src/agents/profile.js'
+import { secretsOf } from '../src/run/desk.js'
 import { type Plan, trialsIn } from '../src/run/plan.js'
-import { secretsOf } from '../src/run/start.js'
 import { Redactor } from '../src/sandbox/redact.js'
 import { titleOf } from '../src/store/trial-schema.js'
 import { count, oneLine } from '../src/text.js'
@@ -23,20 +26,34 @@ export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = ne
           `${count(paid.length, 'agent run')}, ${parallelism} at a time, ${timeoutSeconds} s each at most: worst case ${worstCase}, plus grading`,
         ]
       : []),
+    ...plan.agents.flatMap((agent) =>
+      agent.kind === 'command' && agents.includes(agent.name) ? describeBilling(agent) : [],
+    ),
   ]
+}
+
+export function describeBilling({ name, version, billing, baseUrl, layer }: CommandAgent): string {
+  const who = version ? `${name} ${version}` : name
+  if (layer === 'deterministic-proxy') return oneLine(`${who} runs on a scripted model, for free`)
+  const where = baseUrl && URL.canParse(baseUrl) ? `, at ${new URL(baseUrl).origin}` : ''
+  return oneLine(`${who} ${billing ? `bills ${billing}` : 'is given no credential'}${where}`)
 }
 
 /** Each trial with its command. Long texts and paths that do not exist yet are shown by name. */
 export function describeDryRun(plan: Plan): string[] {
-  const redactor = new Redactor(secretsOf(plan))
+  const redactor = new Redactor(secretsOf(plan.agents, plan.config))
   const lines = plan.evals.flatMap(({ fixture, trials }) =>
     trials.flatMap((trial) => {
       const agent = plan.agents.find(({ name }) => name === trial.agent)
       const heading = `${trial.caseId}  ${titleOf(trial)}  (${fixture.difficulty}, ${trial.maxIterations} iterations, seed ${trial.seed})`
       if (agent?.kind !== 'command') return [heading]
       const assignment = { ...trial, fixture: { ...fixture, task: '<task>' }, prompt: '<prompt>' }
-      const command = commandLine(agent, assignment, (...parts) => ['<trial>', ...parts].join('/'))
-      return [heading, `  $ ${oneLine(redactor.text(command))}`]
+      const { command } = invocationOf(agent, profileOf(agent, plan.config), assignment, placesUnder('<trial>'))
+      const words =
+        agent.template === undefined
+          ? command.map((word) => (/^[\w./=:-]+$/.test(word) ? word : shellQuote(word)))
+          : command.slice(-1)
+      return [heading, `  $ ${oneLine(redactor.text(words.join(' ')))}`]
     }),
   )
   return [...describePlan(plan), '', ...lines, '', 'Dry run: nothing was started.']

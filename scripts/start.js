@@ -6,13 +6,15 @@ const { status } = spawnSync(process.execPath, [...smokeRun, ...process.argv.sli
 process.exitCode = status ?? 1
 
 if (status === 0) {
-  console.log(`"reference" plays a known good solution and "noop" does nothing. To add a real agent, put this in .env:
+  console.log(`"reference" plays a known good solution and "noop" does nothing. To add a real agent, name a CLI that you are logged in to:
+
+  BENCHMARK_AGENTS=codex npx qa-bench doctor    # checks it, for a few cents
+  BENCHMARK_AGENTS=codex npx vitest run evals
+
+Built in: codex, claude, gemini, opencode, cursor, supatest, mimocode and openai. Any other is a shell command in .env:
 
   BENCHMARK_AGENTS=my-bot
   BENCHMARK_MY_BOT_CMD=my-bot --prompt-file {prompt_file}
-  BENCHMARK_MY_BOT_ENV=MY_BOT_API_KEY
-  MY_BOT_API_KEY=...
 
-Then run: npx vitest run evals
-docs/agents.md lists the placeholders, and has a command for Codex.`)
+docs/agents.md has the details.`)
 }

@@ -1,6 +1,7 @@
 export { z } from 'zod'
 export { check } from './grading/checks/check.js'
 export { type HiddenTestsOptions, hiddenTestsPass } from './grading/checks/hidden-tests-pass.js'
+export { askedNoQuestion, ranOnlyTests, ranTestsAfterLastEdit } from './grading/checks/process.js'
 export { type Fact, type StatesFactsOptions, statesFacts } from './grading/checks/states-facts.js'
 export { type TestsCatchBugsOptions, testsCatchBugs } from './grading/checks/tests-catch-bugs.js'
 export type { Check, CheckOptions, Guard } from './grading/grader.js'

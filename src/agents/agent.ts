@@ -1,3 +1,5 @@
+import type { CredentialSource } from './adapter.js'
+
 export type Layer = 'real' | 'deterministic-proxy'
 
 /** A free, scripted agent that lays a solution from the key over the workspace. */
@@ -9,12 +11,17 @@ export interface CalibrationAgent {
   only?: string
 }
 
-/** An agent that is a shell command. */
+/** An agent that is launched, by its adapter or by a shell command of the user's. */
 export interface CommandAgent {
   kind: 'command'
   name: string
+  family: string
   layer: Layer
-  template: string
+  template?: string
+  holdsIterations: boolean
+  credential?: CredentialSource
+  /** For people: whose account pays. Absent when no credential was found. */
+  billing?: string
   model?: string
   effort?: string
   binary?: string

@@ -1,6 +1,6 @@
 export const PLACEHOLDERS = [
   ...['prompt', 'prompt_file', 'task', 'cwd', 'repo', 'runDir', 'logs_file', 'agent', 'model', 'model_arg'],
-  ...['mode', 'difficulty', 'max_iterations', 'seed', 'effort', 'binary', 'base_url'],
+  ...['mode', 'difficulty', 'max_iterations', 'seed', 'effort', 'binary', 'base_url', 'project_id'],
 ] as const
 
 export type Placeholder = (typeof PLACEHOLDERS)[number]

@@ -31,10 +31,10 @@ class GenericReader implements StreamReader {
       this.outage = { kind: 'outage', cause, message }
       return []
     }
+    this.tally.add(line)
     if (this.openingLinesLeft-- > 0) this.known ??= readerOpenedBy(line)
     if (this.known) return this.known.read(line)
 
-    this.tally.add(line)
     const event = agentEventSchema.safeParse(line)
     if (!event.success) return []
     this.openingLinesLeft = 0

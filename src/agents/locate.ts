@@ -8,15 +8,22 @@ import type { Host } from '../sandbox/host.js'
 import { findProgram, installOf } from '../sandbox/installs.js'
 import { realPaths } from '../sandbox/mounts.js'
 import { invocationsIn } from '../sandbox/shell-commands.js'
+import type { Adapter } from './adapter.js'
 import type { CommandAgent } from './agent.js'
 import { shellQuote } from './command-template.js'
-import { splitName } from './resolve.js'
 
 const CERTIFICATE_VARIABLE = /_CA_|^SSL_CERT_/
 
 /** Checks that the programs in an agent's command exist, and notes what the sandbox must show for them to start. */
-export function locateAgent(agent: CommandAgent, host: Host, userPath: string[], fixtures: Fixture[]): CommandAgent {
-  const setting = variableName('cmd', splitName(agent.name).family)
+export function locateAgent(
+  agent: CommandAgent,
+  adapter: Adapter | undefined,
+  host: Host,
+  userPath: string[],
+  fixtures: Fixture[],
+): CommandAgent {
+  const setting = variableName(agent.template === undefined ? 'binary' : 'cmd', agent.family)
+  const install = adapter?.installHint ? `Install it (${adapter.installHint})` : 'Install it'
   const reject = (problem: string): never => {
     throw new InputError(`The agent "${agent.name}" cannot start: ${problem}`)
   }
@@ -34,7 +41,7 @@ export function locateAgent(agent: CommandAgent, host: Host, userPath: string[],
       path.join(host.projectRoot, 'node_modules', '.bin'),
     ])
     if (inProject) linkedCommands[name] = inProject
-    else if (essential) reject(`"${name}" is not on the PATH. Install it, or give its full path in ${setting}.`)
+    else if (essential) reject(`"${name}" is not on the PATH. ${install}, or give its full path in ${setting}.`)
     return inProject
   }
 
@@ -54,7 +61,7 @@ export function locateAgent(agent: CommandAgent, host: Host, userPath: string[],
     return reject(`${file} is not in the workspace, where the command runs. In ${setting}, ${advice}.`)
   }
 
-  const line = agent.template.replaceAll('{binary}', () => shellQuote(binary ?? ''))
+  const line = (agent.template ?? '{binary}').replaceAll('{binary}', () => shellQuote(binary ?? ''))
   const files = invocationsIn(line, { ...agent.variables, HOME: host.home }).flatMap(
     ({ program, script, essential }) => {
       const executable = /[/{]/.test(program) ? findFile(program, essential) : findOnPath(program, essential)
@@ -65,8 +72,14 @@ export function locateAgent(agent: CommandAgent, host: Host, userPath: string[],
   )
   const certificates = Object.entries(agent.variables).filter(([name]) => CERTIFICATE_VARIABLE.test(name))
   const readable = [
-    ...files.flatMap((file) => (file ? installOf(file, host) : [])),
+    ...[...files, ...(adapter?.scripts ?? [])].flatMap((file) => (file ? installOf(file, host) : [])),
     ...certificates.map(([, file]) => file).filter((file) => path.isAbsolute(file)),
   ]
-  return { ...agent, binary, readable: [...new Set(readable)].filter((file) => existsSync(file)), linkedCommands }
+  const launched = agent.template === undefined ? files[0] : binary
+  return {
+    ...agent,
+    binary: launched,
+    readable: [...new Set(readable)].filter((file) => existsSync(file)),
+    linkedCommands,
+  }
 }

@@ -34,6 +34,24 @@ program
   .description('set up this project: the Vitest config, the bundled evals and what they need')
   .action(async () => (await import('./init.js')).init(process.cwd()))
 
+program
+  .command('doctor')
+  .description(
+    'check the sandbox and the browser, and have each agent write a file and run a command (a few cents each)',
+  )
+  .option('--agent <names>', 'agents to check, in place of BENCHMARK_AGENTS', joinRepeated)
+  .action(async (flags: { agent?: string }) => (await import('./doctor.js')).doctor(process.cwd(), flags))
+
+program
+  .command('scripted-model')
+  .description("serve a scripted model on loopback, to try an agent's wiring for free")
+  .option('--script <file>', 'a JSON file of steps')
+  .option('--solve <eval>', "play that eval's reference solution")
+  .option('--port <number>', 'the port to listen on')
+  .action(async (flags: { script?: string; solve?: string; port?: string }) =>
+    (await import('./scripted-model.js')).scriptedModel(process.cwd(), flags),
+  )
+
 function joinRepeated(value: string, earlier: string | undefined): string {
   return earlier === undefined ? value : `${earlier},${value}`
 }

@@ -14,7 +14,7 @@ function fromText<Output, Input>(
 }
 
 function toNumber(text: string): number | string {
-  return /^[+-]?\d+(\.\d+)?$/.test(text) ? Number(text) : text
+  return /^[+-]?(\d+|\d*\.\d+)$/.test(text) ? Number(text) : text
 }
 
 export function wholeNumber(min: number, max: number): Field<number> {
@@ -27,6 +27,10 @@ export function seconds(): Field<number> {
   return fromText(toNumber, z.number().positive().max(ONE_DAY_IN_SECONDS)).describe(
     `a number of seconds above 0, up to ${ONE_DAY_IN_SECONDS}`,
   )
+}
+
+export function dollars(): Field<number> {
+  return fromText((text) => toNumber(text.replace(/^\$/, '')), z.number().min(0)).describe('US dollars, such as 2.50')
 }
 
 export function limit(): Field<number | 'all'> {

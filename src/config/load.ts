@@ -1,12 +1,16 @@
 import { homedir } from 'node:os'
 import path from 'node:path'
 import { z } from 'zod'
+import type { Adapter } from '../agents/adapter.js'
 import { InputError } from '../errors.js'
 import { expandHome, isInside } from '../paths.js'
 import { oneLine } from '../text.js'
 import {
   type AgentSettings,
   agentSettingsSchema,
+  type Pricing,
+  priceVariableName,
+  pricingSchema,
   type QaBenchOptions,
   type Settings,
   settingsSchema,
@@ -26,7 +30,10 @@ export interface Config {
   /** The same, with the values that lost to another source: they are no less secret. */
   everyValue: [name: string, value: string][]
   warnings: string[]
+  /** The user's own. */
+  adapters: Adapter[]
   settingsOfAgent(family: string, model: string | undefined): AgentSettings
+  pricingOf(family: string, model: string | undefined): Pricing
 }
 
 export function loadConfig(root: string, options: QaBenchOptions, shell: Variables = process.env): Config {
@@ -43,13 +50,37 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
       Object.entries(values).map(([name, value]): [string, string] => [name, String(value)]),
     ),
     warnings: warnOfUnknownNames(ranked, agents),
+    adapters: checkedAdapters(options.adapters ?? []),
     settingsOfAgent(family, model) {
-      const owners = model === undefined ? [family] : [`${family}:${model}`, family]
-      owners.unshift(EVERY_AGENT)
+      const owners = [EVERY_AGENT, ...ownersOf(family, model)]
       const own = parseFrom(ranked, agentSettingsSchema, (option) => owners.map((owner) => variableName(option, owner)))
       return { ...own, model: model ?? own.model }
     },
+    pricingOf(family, model) {
+      const own = parseFrom(ranked, pricingSchema, (option) =>
+        ownersOf(family, model).map((owner) => priceVariableName(option, owner)),
+      )
+      return { fallbackTokens: settings.tokenUsageFallbackTokens, ...own }
+    },
   }
+}
+
+/** A model variant's settings beat its family's. */
+function ownersOf(family: string, model: string | undefined): string[] {
+  return model === undefined ? [family] : [`${family}:${model}`, family]
+}
+
+function checkedAdapters(adapters: Adapter[]): Adapter[] {
+  const essentials = z.object({
+    family: z.string().regex(/^[a-z][\w.-]*$/i),
+    binary: z.string().min(1),
+    launch: z.function(),
+  })
+  const wrong = adapters.findIndex((adapter) => !essentials.safeParse(adapter).success)
+  if (wrong === -1) return adapters
+  throw new InputError(
+    `adapters[${wrong}] of qaBench() needs a "family" such as my-bot, a "binary" and a "launch" function.`,
+  )
 }
 
 function parseFrom<Schema extends z.ZodObject>(

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
-import { type Field, limit, listOf, oneOf, seconds, text, toggle, wholeNumber } from './fields.js'
+import type { Adapter } from '../agents/adapter.js'
+import { dollars, type Field, limit, listOf, oneOf, seconds, text, toggle, wholeNumber } from './fields.js'
 
 export const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
 export const FREE_AGENTS: readonly string[] = ['reference', 'noop']
@@ -8,6 +9,7 @@ export const FREE_AGENTS: readonly string[] = ['reference', 'noop']
 const agents = (): Field<string[]> =>
   listOf(text('an agent', /^[a-z][\w.-]*(:[^\s@]\S*)?$/i), 'agents such as my-bot or my-bot:some-model')
 const evalIds = (): Field<string[]> => listOf(text('an id'), 'eval ids, suite:<name> or all')
+const tokens = (): Field<number> => wholeNumber(1, 1e12)
 const iterations = (): Field<number> => wholeNumber(1, 100_000)
 
 /** Every setting. The key is the option's name, and `BENCHMARK_` + its upper snake case is the variable's. */
@@ -32,6 +34,15 @@ export const settingsSchema = z.object({
   maxIterationsUltra: iterations().default(150),
   maxIterationsMax: iterations().default(180),
   promptProfile: oneOf(PROMPT_PROFILES).default('qa'),
+  providerRetries: wholeNumber(0, 20).default(2),
+  retryDelaySeconds: seconds().default(5),
+  maxCostUsd: dollars().optional(),
+  maxTokens: tokens().optional(),
+  tokenUsageFallbackTokens: tokens().optional(),
+  preventCheating: toggle().default(true),
+  supatestProjectId: text('a project id').optional(),
+  supatestMachineMode: toggle().default(true),
+  supatestEvalTelemetry: toggle().default(true),
   sandbox: oneOf(['auto', 'bwrap', 'none']).default('auto'),
   sandboxRead: listOf(text('a path'), 'paths', /[,;:\n]/).default([]),
   hideHostTools: listOf(text('a command', /^[^/]+$/), 'command names').default(['rtk']),
@@ -53,13 +64,26 @@ export const agentSettingsSchema = z.object({
   env: listOf(text('a name', /^[A-Za-z_]\w*$/), 'names of variables (not NAME=value)').default([]),
 })
 
+/** Prices in dollars per million tokens, and a figure to use for an agent that hides its usage. */
+export const pricingSchema = z.object({
+  input: dollars().optional(),
+  cachedInput: dollars().optional(),
+  cacheCreation: dollars().optional(),
+  output: dollars().optional(),
+  total: dollars().optional(),
+  fallbackTokens: tokens().optional(),
+})
+
+export type Pricing = z.output<typeof pricingSchema>
 export type Settings = z.output<typeof settingsSchema>
 export type AgentSettings = z.output<typeof agentSettingsSchema>
 export type PromptProfile = Settings['promptProfile']
 
 export type QaBenchOptions = z.input<typeof settingsSchema> & {
   /** Settings of single agents, keyed by family (`my-bot`) or by full name (`my-bot:some-model`). */
-  agentSettings?: Record<string, z.input<typeof agentSettingsSchema>>
+  agentSettings?: Record<string, z.input<typeof agentSettingsSchema> & { pricing?: z.input<typeof pricingSchema> }>
+  /** Agents of your own, each with a way to launch it and to read its output. */
+  adapters?: Adapter[]
 }
 
 export const VARIABLE_PREFIX = 'BENCHMARK_'
@@ -67,4 +91,9 @@ export const VARIABLE_PREFIX = 'BENCHMARK_'
 export function variableName(option: string, agent?: string): string {
   const agentPart = agent === undefined ? '' : `${agent.replace(/[^a-z0-9]+/gi, '_')}_`
   return `${VARIABLE_PREFIX}${agentPart}${option.replace(/[A-Z]/g, '_$&')}`.toUpperCase()
+}
+
+export function priceVariableName(option: string, agent: string): string {
+  if (option === 'fallbackTokens') return variableName('tokens', `token-usage-fallback-${agent}`)
+  return `${variableName(option, `token-price-${agent}`)}_PER_1M`
 }

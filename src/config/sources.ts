@@ -4,7 +4,7 @@ import { parse } from 'dotenv'
 import { z } from 'zod'
 import { hasCode, InputError, messageOf } from '../errors.js'
 import { toggle } from './fields.js'
-import { type QaBenchOptions, variableName } from './schema.js'
+import { priceVariableName, type QaBenchOptions, variableName } from './schema.js'
 
 /** How `qa-bench` hands its flags to the Vitest process that it starts. */
 export const FLAGS_VARIABLE = 'QA_BENCH_FLAGS'
@@ -60,12 +60,15 @@ function readEnvFile(file: string): Variables {
   }
 }
 
-function optionsAsVariables({ agentSettings = {}, ...options }: QaBenchOptions): Record<string, unknown> {
-  const named = (values: object, agent?: string): [string, unknown][] =>
-    Object.entries(values).map(([option, value]) => [variableName(option, agent), value])
+function optionsAsVariables({ agentSettings = {}, adapters: _, ...options }: QaBenchOptions): Record<string, unknown> {
+  const named = (values: object, nameOf: (option: string) => string): [string, unknown][] =>
+    Object.entries(values).map(([option, value]) => [nameOf(option), value])
   return Object.fromEntries([
-    ...named(options),
-    ...Object.entries(agentSettings).flatMap(([agent, values]) => named(values, agent)),
+    ...named(options, variableName),
+    ...Object.entries(agentSettings).flatMap(([agent, { pricing = {}, ...values }]) => [
+      ...named(values, (option) => variableName(option, agent)),
+      ...named(pricing, (option) => priceVariableName(option, agent)),
+    ]),
   ])
 }
 

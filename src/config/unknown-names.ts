@@ -1,13 +1,22 @@
 import { closest } from 'fastest-levenshtein'
 import { InputError } from '../errors.js'
-import { agentSettingsSchema, settingsSchema, VARIABLE_PREFIX, variableName } from './schema.js'
+import {
+  agentSettingsSchema,
+  priceVariableName,
+  pricingSchema,
+  settingsSchema,
+  VARIABLE_PREFIX,
+  variableName,
+} from './schema.js'
 import type { Source } from './sources.js'
 
-/** Reserved for spend caps and gates. Ignoring one would cost money or let a regression through. */
-const UNSUPPORTED_SAFEGUARD = /^BENCHMARK_(MAX_COST_USD|MAX_TOKENS|MIN_SCORE|BASELINE|FAIL_ON_REGRESSION)$/
+/** Reserved for gates. Ignoring one would let a regression through. */
+const UNSUPPORTED_SAFEGUARD = /^BENCHMARK_(MIN_SCORE|BASELINE|FAIL_ON_REGRESSION)$/
 
 const UNSUPPORTED =
-  /^BENCHMARK_((JUDGE|BATCH|TOKEN|SUPATEST_EVAL)_.*|SUPATEST_(PROJECT_ID|MACHINE_MODE)|TIME_LIMIT|CONTEXT_MODES|MAX_LOOPS|OVERALL_QA_WEIGHT|PROVIDER_RETRIES|REGRESSION_THRESHOLD|DISABLE_PREFLIGHT|PREVENT_CHEATING)$/
+  /^BENCHMARK_((JUDGE|BATCH|SUPATEST_EVAL_DASHBOARD)_.*|TOKEN_BASELINE_QA_THRESHOLD|TIME_LIMIT|CONTEXT_MODES|MAX_LOOPS|OVERALL_QA_WEIGHT|REGRESSION_THRESHOLD|DISABLE_PREFLIGHT)$/
+
+const PRICE = /^BENCHMARK_TOKEN_(PRICE_.+_(INPUT|CACHE_CREATION|OUTPUT|TOTAL)_PER_1M|USAGE_FALLBACK_.+_TOKENS)$/
 
 /** One warning for each `BENCHMARK_` name that has no effect. */
 export function warnOfUnknownNames(sources: Source[], agents: string[]): string[] {
@@ -15,6 +24,7 @@ export function warnOfUnknownNames(sources: Source[], agents: string[]): string[
   const known = [
     ...Object.keys(settingsSchema.shape).map((option) => variableName(option)),
     ...agents.flatMap((agent) => agentOptions.map((option) => variableName(option, agent))),
+    ...agents.flatMap((agent) => Object.keys(pricingSchema.shape).map((option) => priceVariableName(option, agent))),
   ]
   const agentSuffixes = agentOptions.map((option) => variableName(option).replace('BENCHMARK', ''))
 
@@ -29,7 +39,7 @@ export function warnOfUnknownNames(sources: Source[], agents: string[]): string[
           return [`${name} (from ${origin}) is reserved and has no effect in this version.`]
         }
         // People keep the settings of agents that are not in this run.
-        if (agentSuffixes.some((suffix) => name.endsWith(suffix))) return []
+        if (PRICE.test(name) || agentSuffixes.some((suffix) => name.endsWith(suffix))) return []
         return [`${name} (from ${origin}) is not a setting. The nearest is ${closest(name.toUpperCase(), known)}.`]
       }),
   )

@@ -10,17 +10,25 @@ export interface Grade {
   score: number
   checks: CheckRecord[]
   guards: GuardRecord[]
+  omittedChecks: string[]
 }
 
 export async function gradeEvidence(graders: Grader[], evidence: Evidence): Promise<Grade> {
   assertUsable(graders)
   const checks: CheckRecord[] = []
   const guards: GuardRecord[] = []
+  const omittedChecks: string[] = []
   for (const grader of graders) {
-    if (grader.kind === 'check') checks.push(await runCheck(grader, evidence))
-    else guards.push(await runGuard(grader, evidence))
+    if (grader.kind === 'guard') guards.push(await runGuard(grader, evidence))
+    else if (grader.isProcess && !(await evidence.actions())) omittedChecks.push(grader.id)
+    else checks.push(await runCheck(grader, evidence))
   }
-  return { score: combineScore(checks, guards), checks, guards }
+  // An agent that does nothing also asks no question and runs no needless test.
+  if (checks.every(({ isProcess, score }) => isProcess || score === 0)) {
+    for (const check of checks.filter(({ score }) => score > 0))
+      Object.assign(check, { score: 0, reason: 'the work itself earned nothing' })
+  }
+  return { score: combineScore(checks, guards), checks, guards, omittedChecks }
 }
 
 // Vitest does not type-check eval files, so their mistakes surface here.
@@ -38,17 +46,19 @@ function assertUsable(graders: Grader[]): void {
       throw new RangeError(`The check "${id}" names the unknown metric "${metric}".${didYouMean(metric, METRICS)}`)
     }
   }
-  if (!graders.some(({ kind }) => kind === 'check')) throw new Error('grade() needs a check: guards earn nothing')
+  if (!graders.some((grader) => grader.kind === 'check' && !grader.isProcess)) {
+    throw new Error('grade() needs a check of the work: guards and process checks alone earn nothing')
+  }
 }
 
 async function runCheck(check: Check, evidence: Evidence): Promise<CheckRecord> {
-  const { id, metric, weight = 1 } = check
+  const { id, metric, isProcess, weight = 1 } = check
   const { score, reason, variants } = await check.evaluate(evidence)
   if (!z.number().min(0).max(1).safeParse(score).success) {
     throw new RangeError(`The check "${id}" gave ${inspect(score)}, but a score is a number from 0 to 1`)
   }
   const plainReason = score === 1 ? 'met' : score === 0 ? 'not met' : 'partly met'
-  return { id, score, reason: String(reason ?? plainReason), weight, metric, variants }
+  return { id, score, reason: String(reason ?? plainReason), weight, metric, isProcess, variants }
 }
 
 async function runGuard({ id, cap, inspect: findOffences }: Guard, evidence: Evidence): Promise<GuardRecord> {

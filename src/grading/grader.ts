@@ -1,3 +1,4 @@
+import type { Action } from '../accounting/activity.js'
 import type { Fixture } from '../catalog/fixture.js'
 import type { Metric } from '../catalog/vocabulary.js'
 import type { VariantVerdict } from '../store/trial-schema.js'
@@ -11,6 +12,8 @@ export interface Evidence {
   before: Tree
   after: Tree
   changes: Change[]
+  /** What the agent did, in order. Undefined when it gave no events. */
+  actions(): Promise<Action[] | undefined>
   runTests(run: TestRun): Promise<TestOutcome>
 }
 
@@ -31,6 +34,8 @@ export interface CheckResult {
 export interface Check extends CheckOptions {
   kind: 'check'
   id: string
+  /** It looks at how the agent worked, and so needs its events. */
+  isProcess?: boolean
   evaluate(evidence: Evidence): Promise<CheckResult>
 }
 

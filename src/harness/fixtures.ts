@@ -11,13 +11,15 @@ export interface AgentRun {
   exitCode: number | null
   durationMs: number
   changedFiles: string[]
+  /** Its last message, where its stream shows one. */
+  finalAnswer: string | null
   /** The agent's standard output, with secrets masked. */
   transcript(): Promise<string>
 }
 
 export interface AgentUnderTest {
   readonly name: string
-  /** Runs the agent once. After a timeout the trial is over, and the rest of the eval is skipped. */
+  /** Runs the agent once. After a timeout or an outage the trial is over, and the rest of the eval is skipped. */
   run(): Promise<AgentRun>
 }
 
@@ -58,11 +60,12 @@ export const trialTest: TestAPI<EvalFixtures> = test.extend<EvalFixtures & { qaB
       async run() {
         await trial.runAgent()
         skipIfOver(trial, skip)
-        const { ending, durationMs = 0, changes = [] } = trial.work ?? {}
+        const { ending, observation, durationMs = 0, changes = [] } = trial.work ?? {}
         return {
           exitCode: ending?.kind === 'exited' ? ending.exitCode : null,
           durationMs,
           changedFiles: changes.map(({ path }) => path),
+          finalAnswer: observation?.finalAnswer ?? null,
           transcript: () => readFile(caseFiles(trial.execution.runDir, trial.identity.caseId).transcript, 'utf8'),
         }
       },

@@ -1,7 +1,9 @@
+import { quote } from 'shell-quote'
 import type { TestCase, TestModule } from 'vitest/node'
 import { writeReports } from '../../reporters/files.js'
 import { describePlan } from '../../reporters/plan-text.js'
 import type { Terminal } from '../../reporters/terminal.js'
+import { FLAGS_VARIABLE } from '../config/sources.js'
 import { finalize } from '../run/finalize.js'
 import { trialsIn } from '../run/plan.js'
 import type { StartedRun } from '../run/start.js'
@@ -53,9 +55,9 @@ export class ActiveRun {
 
   /** Gives what was wrong with the run itself. What the agents scored is never a problem. */
   async end(modules: readonly TestModule[], interrupted: boolean): Promise<string[]> {
-    const { execution, slots } = this.run
+    const { execution, ledger } = this.run
     this.terminal.stopProgress()
-    await slots.close()
+    await this.run.close()
     const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, interrupted)
     const report = await finalize(execution.runDir, { filteredOut: this.filteredOut, explainMissing })
     await writeReports(execution.runDir, report)
@@ -66,8 +68,14 @@ export class ActiveRun {
     if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
     if (!interrupted) for (const record of ours) if (!this.shown.has(record.caseId)) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)
-    if (interrupted)
-      return [`Interrupted. To finish this run, repeat the command with BENCHMARK_RUN_ID=${report.runId}`]
+    const resume = `BENCHMARK_RUN_ID=${report.runId} ${commandLine()}`
+    if (interrupted) return [`Interrupted. To finish this run, with the same settings: ${resume}`]
+    if (
+      ledger.hasStoppedAnything ||
+      ours.some(({ score, failedAttempts }) => score === null && failedAttempts.length > 0)
+    ) {
+      this.terminal.print(`To run the trials that an outage or a cap left unscored: ${resume}`, '')
+    }
 
     const broken = ours.filter(({ failureTaxonomy }) =>
       failureTaxonomy.some((label) => /^(eval-error|not-graded)$/.test(label)),
@@ -90,4 +98,10 @@ export class ActiveRun {
       : 'the eval file did not register this trial, or its worker died'
     return { kind: 'unscored', cause: 'eval-error', reason: new Redactor(this.run.execution.secrets).text(reason) }
   }
+}
+
+/** The command that started this run, as one would type it. */
+function commandLine(): string {
+  const ownFlags = process.env[FLAGS_VARIABLE] === undefined ? undefined : 'npx qa-bench run <the same flags>'
+  return ownFlags ?? quote(['npx', 'vitest', ...process.argv.slice(2)])
 }

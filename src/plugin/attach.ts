@@ -12,9 +12,9 @@ import { watchFixtures } from './watch.js'
 
 const BRAND = Symbol.for('vitest-qa-bench')
 
-/** A config that several projects extend calls the plugin once for each. */
-export function isAttached(vitest: Vitest): boolean {
-  return vitest.config.reporters.some((reporter) => BRAND in Object(reporter))
+/** How the plugin was set up, if it was. A config that several projects extend calls it once for each. */
+export function attachmentOf(vitest: Vitest): { root: string; options: QaBenchOptions } | undefined {
+  return vitest.config.reporters.map((reporter) => Object(reporter)[BRAND]).find(Boolean)
 }
 
 /** Connects the eval project to Vitest. Until an eval is about to run, the rest of the harness is not even loaded. */
@@ -49,7 +49,7 @@ export function attach(vitest: Vitest, project: TestProject, options: QaBenchOpt
     onUserConsoleLog: () => session?.beforeForeignOutput(),
     onTestRunEnd: (modules, errors, reason) => session?.end(modules, errors, reason),
   }
-  vitest.config.reporters.unshift(Object.assign(reporter, { [BRAND]: true }))
+  vitest.config.reporters.unshift(Object.assign(reporter, { [BRAND]: { root, options } }))
 }
 
 /** A filter such as `cart` that also matches the host's own tests was probably meant for those. */

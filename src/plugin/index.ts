@@ -3,10 +3,20 @@ import type {} from 'vitest/node'
 import type { QaBenchOptions } from '../config/schema.js'
 import { packageRoot } from '../paths.js'
 import { escapeRegExp } from '../text.js'
-import { attach, isAttached } from './attach.js'
+import { attach, attachmentOf } from './attach.js'
 import { EVAL_PROJECT_NAME, isEvalProject } from './eval-project.js'
 import { hideDataFromProjects } from './hide-data.js'
 
+export type {
+  Account,
+  Adapter,
+  AgentSetup,
+  CredentialSource,
+  Launch,
+  LaunchRequest,
+  StreamReader,
+} from '../agents/adapter.js'
+export type { AgentEvent, AgentOutcome, Usage } from '../agents/events.js'
 export type { QaBenchOptions }
 
 /**
@@ -29,7 +39,7 @@ export function qaBench(options: QaBenchOptions = {}): Plugin {
     async configureVitest({ vitest, project, injectTestProjects }) {
       if (vitest.config.mode === 'benchmark') return
       hideDataFromProjects(vitest, project.config.root, options)
-      if (isAttached(vitest)) return
+      if (attachmentOf(vitest)) return
       if (isEvalProject(project)) return attach(vitest, project, options)
       if (vitest.config.project.length > 0 || vitest.projects.some(isEvalProject)) return
       const [injected] = await injectTestProjects(evalProject(project.config.root))

@@ -77,6 +77,7 @@ export class Session {
         scratchDir: this.scratch.dir,
         vitestVersion: vitest.version,
         useRunId: !vitest.config.watch,
+        onStop: (reason) => terminal.warn(`${reason}. Its remaining trials are left unscored.`),
       })
       vitest.onCancel(started.slots.cancel)
       provideWorkers(project, plan.config.settings)

@@ -1,6 +1,7 @@
 import type { Agent } from '../agents/agent.js'
 import type { Play } from '../agents/calibration.js'
 import type { Fixture } from '../catalog/fixture.js'
+import type { Settings } from '../config/schema.js'
 import type { Host } from '../sandbox/host.js'
 import type { TrialIdentity } from '../store/trial-schema.js'
 
@@ -19,14 +20,14 @@ export interface PlannedEval {
 }
 
 /** What the trials of a started run need. */
-export interface Execution {
+export interface Execution
+  extends Pick<Settings, 'timeoutSeconds' | 'gradeTimeoutSeconds' | 'providerRetries' | 'retryDelaySeconds'> {
   runDir: string
   host: Host
   slotSocket: string
+  deskSocket: string
   agents: Agent[]
   secrets: string[]
-  timeoutSeconds: number
-  gradeTimeoutSeconds: number
 }
 
 /** What the main process tells each worker. It is plain data. */

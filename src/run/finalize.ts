@@ -1,5 +1,7 @@
 import { InputError } from '../errors.js'
 import { buildReport } from '../scoring/report.js'
+import { onSameTerms } from '../scoring/same-terms.js'
+import { readFailedAttempts } from '../store/attempts.js'
 import type { Report } from '../store/report-schema.js'
 import { readManifest, readTrial, writeManifest, writeTrial } from '../store/run-folder.js'
 import type { TrialIdentity, TrialRecord } from '../store/trial-schema.js'
@@ -17,16 +19,21 @@ export async function finalize(runDir: string, { filteredOut, explainMissing }: 
   const planned = readManifest(runDir)
   if (!planned) throw new InputError(`${runDir} was removed during the run`)
 
-  const records: TrialRecord[] = []
+  const stored = new Set<TrialRecord>()
+  const found: TrialRecord[] = []
   for (const trial of planned.trials) {
-    const stored = readTrial(runDir, trial.caseId)
-    if (!stored && filteredOut.has(trial.caseId)) continue
-    const record =
-      stored ??
-      recordOf(trial, explainMissing(trial), planned.reproducibility.sandbox.kind, await readWork(runDir, trial.caseId))
-    if (!stored) await writeTrial(runDir, record)
-    records.push(record)
+    const { caseId } = trial
+    const record = readTrial(runDir, caseId)
+    if (record) {
+      stored.add(record)
+      found.push(record)
+    } else if (!filteredOut.has(caseId)) {
+      const history = { work: await readWork(runDir, caseId), failedAttempts: readFailedAttempts(runDir, caseId) }
+      found.push(recordOf(trial, explainMissing(trial), { ...history, sandbox: planned.reproducibility.sandbox.kind }))
+    }
   }
+  const records = onSameTerms(found)
+  for (const record of records) if (!stored.has(record)) await writeTrial(runDir, record)
 
   const evalIds = new Set(records.map(({ evalId }) => evalId))
   const evals = Object.fromEntries(Object.entries(planned.evals).filter(([evalId]) => evalIds.has(evalId)))

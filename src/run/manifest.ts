@@ -39,7 +39,11 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
       platform: process.platform,
       arch: process.arch,
       sandbox: host.seal.kind === 'bwrap' ? { kind: 'bwrap', sealed: true } : { ...host.seal, sealed: false },
-      toolPolicy: { hiddenHostTools: settings.hideHostTools, agentNetwork: 'host' },
+      toolPolicy: {
+        hiddenHostTools: settings.hideHostTools,
+        agentNetwork: 'host',
+        webTools: !settings.preventCheating,
+      },
       settings: { ...settings, repetitions: seeds.length, seeds },
       agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
       fixtureHashes: await byEval(async ({ file, fixture }) => {
@@ -67,9 +71,10 @@ function describeAgent(agent: Agent): Reproducibility['agents'][string] {
     model: command?.model ?? null,
     effort: command?.effort ?? null,
     version: command?.version ?? null,
-    commandHash: command ? sha256(command.template) : null,
+    commandHash: command?.template === undefined ? null : sha256(command.template),
+    credential: command?.credential?.kind ?? null,
     passedVariables: Object.keys(command?.variables ?? {}).sort(),
-    heldToIterationBudget: command ? command.template.includes('{max_iterations}') : null,
+    heldToIterationBudget: command?.holdsIterations ?? null,
   }
 }
 

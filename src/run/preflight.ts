@@ -1,14 +1,15 @@
 import type { Agent, CommandAgent } from '../agents/agent.js'
-import { commandLine } from '../agents/command.js'
+import { checkAgent } from '../agents/check.js'
 import { MAX_COMMAND_BYTES } from '../agents/command-template.js'
-import { locateAgent } from '../agents/locate.js'
+import { invocationOf, placesUnder } from '../agents/invocation.js'
+import { profileOf } from '../agents/profile.js'
 import { detectLayer } from '../agents/scripted-model.js'
 import { loadApp } from '../apps/app.js'
 import type { Fixture } from '../catalog/fixture.js'
-import { InputError } from '../errors.js'
+import { InputError, messageOf } from '../errors.js'
 import { displayPath } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
-import { addBrowser, inspectHost, searchPathOf } from '../sandbox/inspect-host.js'
+import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { findProgram } from '../sandbox/installs.js'
 import { declaredDependencies, findPackage } from '../workspace/dependencies.js'
 import { startingTree } from '../workspace/provision.js'
@@ -27,14 +28,16 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   const host = browser?.kind === 'found' ? browser.host : bare
 
   const active = new Set(trialsIn(plan).map(({ agent }) => agent))
-  const agents: Agent[] = []
-  for (const agent of plan.agents) {
-    if (agent.kind === 'calibration' || !active.has(agent.name)) agents.push(agent)
-    else {
-      assertCommandFits(agent, plan.evals)
-      agents.push({ ...locateAgent(agent, host, searchPathOf(config), fixtures), layer: await detectLayer(agent) })
-    }
+  const ready = async (agent: Agent): Promise<Agent> => {
+    if (agent.kind === 'calibration') return agent
+    const checked = active.has(agent.name) ? await checkAgent(agent, host, config, fixtures) : agent
+    if (active.has(agent.name)) assertCommandFits(checked, plan)
+    return { ...checked, layer: await detectLayer(agent) }
   }
+  const checks = await Promise.allSettled(plan.agents.map(ready))
+  const problems = checks.flatMap((check) => (check.status === 'rejected' ? messageOf(check.reason) : []))
+  if (problems.length > 0) throw new InputError(problems.join('\n'))
+  const agents = checks.flatMap((check) => (check.status === 'fulfilled' ? check.value : []))
 
   const scripted = agents.filter((agent) => agent.kind === 'command' && agent.layer === 'deterministic-proxy')
   const evals: PlannedEval[] = []
@@ -70,10 +73,11 @@ async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undef
   ]
 }
 
-function assertCommandFits(agent: CommandAgent, evals: PlannedEval[]): void {
-  const longestPath = (): string => '/'.repeat(200)
+function assertCommandFits(agent: CommandAgent, { evals, config }: Plan): void {
+  const [profile, places] = [profileOf(agent, config), placesUnder('/'.repeat(200))]
   for (const { fixture, prompt } of evals) {
-    const bytes = Buffer.byteLength(commandLine(agent, { fixture, prompt, seed: 0, maxIterations: 0 }, longestPath))
+    const { command } = invocationOf(agent, profile, { fixture, prompt, seed: 0, maxIterations: 1 }, places)
+    const bytes = Math.max(...command.map((word) => Buffer.byteLength(word)))
     if (bytes <= MAX_COMMAND_BYTES) continue
     throw new InputError(
       `The command of "${agent.name}" for ${fixture.evalId} has ${bytes} bytes, and a command line takes ${MAX_COMMAND_BYTES}. Use {prompt_file} or standard input in place of {prompt}.`,

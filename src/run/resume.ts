@@ -47,11 +47,12 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
 function incompatibilities(was: Reproducibility, is: Reproducibility): string[] {
   const terms = ({ agents, settings }: Reproducibility): Record<string, unknown> => ({
     'the agents, or their commands or models': Object.entries(agents)
-      .map(([name, { commandHash, model, effort }]) => [name, commandHash, model, effort])
+      .map(([name, { commandHash, model, effort, layer }]) => [name, commandHash, model, effort, layer])
       .sort(),
     'the seeds or repetitions': settings.seeds,
     'the time limit': settings.timeoutSeconds,
     'the iteration budgets': Object.entries(settings).filter(([name]) => name.startsWith('maxIterations')),
+    'web access': settings.preventCheating,
     'the prompt profile': settings.promptProfile,
   })
   const [before, now] = [terms(was), terms(is)]

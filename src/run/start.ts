@@ -1,10 +1,15 @@
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
-import { findSecrets } from '../config/secrets.js'
+import { Ledger } from '../accounting/ledger.js'
+import { serveCalls } from '../slots/calls.js'
 import { type SlotServer, startSlotServer } from '../slots/server.js'
+import { readFailedAttempts } from '../store/attempts.js'
+import type { Manifest } from '../store/manifest-schema.js'
 import { createRunFolder, readManifest, readTrial, writeManifest } from '../store/run-folder.js'
 import { titleOf } from '../store/trial-schema.js'
+import { readWork } from '../store/work.js'
 import type { Execution } from './context.js'
+import { createDesk, secretsOf } from './desk.js'
 import { describeRun } from './manifest.js'
 import { type Plan, trialsIn } from './plan.js'
 import { preflight } from './preflight.js'
@@ -14,6 +19,8 @@ export interface StartedRun {
   plan: Plan
   execution: Execution
   slots: SlotServer
+  ledger: Ledger
+  close(): Promise<void>
   /** Cases that an earlier attempt at this run already scored. */
   alreadyScored: Set<string>
 }
@@ -23,12 +30,14 @@ export interface StartOptions {
   vitestVersion: string
   /** False in watch mode, where every rerun is a run of its own. */
   useRunId: boolean
+  /** Told once why an agent, or the whole run, starts no more trials. */
+  onStop(reason: string): void
 }
 
 /** Does all that can fail before an agent starts, then opens the run folder and the slots. */
 export async function startRun(
   draft: Plan,
-  { scratchDir, vitestVersion, useRunId }: StartOptions,
+  { scratchDir, vitestVersion, useRunId, onStop }: StartOptions,
 ): Promise<StartedRun> {
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
@@ -47,6 +56,10 @@ export async function startRun(
   const plan = { ...checked, evals }
   const scored = trialsIn(plan).filter(({ caseId }) => stored && typeof readTrial(runDir, caseId)?.score === 'number')
 
+  const ledger = new Ledger(settings, onStop)
+  if (stored) await addEarlierSpend(ledger, runDir, stored)
+  const deskSocket = path.join(scratchDir, 'desk')
+  const closeDesk = await serveCalls(deskSocket, createDesk(plan.agents, plan.config, ledger))
   const slotSocket = path.join(scratchDir, 'slots')
   const slots = await startSlotServer(slotSocket, {
     agent: settings.parallelism,
@@ -54,24 +67,36 @@ export async function startRun(
     // Test runners spend part of their time waiting, but too many at once would make sound tests time out.
     runner: Math.min(availableParallelism() + 1, settings.gradeParallelism * 3),
   })
-  const { timeoutSeconds, gradeTimeoutSeconds } = settings
+  const { timeoutSeconds, gradeTimeoutSeconds, providerRetries, retryDelaySeconds } = settings
   return {
     plan,
     slots,
+    ledger,
+    async close() {
+      closeDesk()
+      await slots.close()
+    },
     alreadyScored: new Set(scored.map(({ caseId }) => caseId)),
     execution: {
       runDir,
       host,
       slotSocket,
+      deskSocket,
+      providerRetries,
+      retryDelaySeconds,
       agents: plan.agents,
-      secrets: secretsOf(plan),
+      secrets: secretsOf(plan.agents, plan.config),
       timeoutSeconds,
       gradeTimeoutSeconds,
     },
   }
 }
 
-export function secretsOf({ agents, config }: Plan): string[] {
-  const passed = agents.flatMap((agent) => (agent.kind === 'command' ? Object.keys(agent.variables) : []))
-  return findSecrets(config.everyValue, passed)
+/** A cap is for the whole run, however often it is resumed. */
+async function addEarlierSpend(ledger: Ledger, runDir: string, { trials }: Manifest): Promise<void> {
+  for (const { caseId } of trials) {
+    const finished = readTrial(runDir, caseId) ?? (await readWork(runDir, caseId))?.observation
+    for (const launch of [finished, ...readFailedAttempts(runDir, caseId)])
+      if (launch) ledger.addSpend(launch.tokenUsage)
+  }
 }

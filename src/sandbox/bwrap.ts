@@ -9,10 +9,16 @@ const NOBODY = '65534'
 
 export interface Confinement {
   readable: string[]
+  /** Real paths of single files, such as a login whose token rotates. */
+  writable?: string[]
   network: 'host' | 'none'
 }
 
-export function bwrapArguments(cell: Cell, { readable, network }: Confinement, command: string[]): string[] {
+export function bwrapArguments(
+  cell: Cell,
+  { readable, writable = [], network }: Confinement,
+  command: string[],
+): string[] {
   const bind = (flag: string, part: (typeof WRITABLE_PARTS | typeof READ_ONLY_PARTS)[number]): string[] =>
     existsSync(cell.outside(part)) ? [flag, cell.outside(part), cell.inside(part)] : []
   return [
@@ -22,6 +28,7 @@ export function bwrapArguments(cell: Cell, { readable, network }: Confinement, c
     ...(process.getuid?.() === 0 ? ['--unshare-user', '--uid', NOBODY, '--gid', NOBODY, '--cap-drop', 'ALL'] : []),
     ...['--dev', '/dev', '--proc', '/proc', '--tmpfs', '/tmp'],
     ...mountArguments(cell.host, readable),
+    ...writable.flatMap((file) => ['--bind', file, file]),
     ...WRITABLE_PARTS.flatMap((part) => bind('--bind', part)),
     ...READ_ONLY_PARTS.flatMap((part) => bind('--ro-bind', part)),
     ...['--chdir', cell.inside('project'), '--info-fd', String(INFO_FD)],

@@ -6,14 +6,12 @@ import { globSync } from 'tinyglobby'
 import type { Config } from '../config/load.js'
 import { InputError } from '../errors.js'
 import { expandHome, isInside, layoutOf, packageRoot } from '../paths.js'
-import { oneLine } from '../text.js'
 import { BROWSER_PROBE_ARGUMENTS, findBrowsers } from './browser.js'
-import { Cell } from './cell.js'
 import type { Host, Seal } from './host.js'
 import { pathWithout } from './host-tools.js'
 import { findProgram, installOf, isShared } from './installs.js'
-import { launch, tailOf } from './launch.js'
 import { realPaths } from './mounts.js'
+import { probe } from './probe.js'
 
 const SYSTEM_FOLDERS = [
   ...['/usr', '/bin', '/sbin', '/lib', '/lib32', '/lib64', '/etc', '/etc/resolv.conf', '/opt', '/sys'],
@@ -89,7 +87,7 @@ export async function addBrowser(host: Host, config: Config): Promise<BrowserSea
     : findBrowsers(searchPath, host.home, config.variables.PLAYWRIGHT_BROWSERS_PATH)
   for (const candidate of candidates) {
     const withBrowser = { ...host, browserPath: candidate, readable: [...host.readable, ...installOf(candidate, host)] }
-    const problem = await probe(withBrowser, [candidate, ...BROWSER_PROBE_ARGUMENTS])
+    const { problem } = await probe(withBrowser, [candidate, ...BROWSER_PROBE_ARGUMENTS])
     if (problem === undefined) return { kind: 'found', host: withBrowser }
     reason = `${candidate} does not start (${problem}): set BENCHMARK_BROWSER_PATH to one that does`
   }
@@ -121,29 +119,6 @@ async function trySeal(host: Host, searchPath: string[]): Promise<Seal> {
   const binary = findProgram('bwrap', searchPath)
   if (!binary) return { kind: 'none', reason: 'bubblewrap is not installed (sudo apt-get install bubblewrap)' }
   const seal: Seal = { kind: 'bwrap', binary }
-  const problem = await probe({ ...host, seal }, ['/bin/sh', '-c', ':'])
+  const { problem } = await probe({ ...host, seal }, ['/bin/sh', '-c', ':'])
   return problem === undefined ? seal : { kind: 'none', reason: `bubblewrap cannot make a sandbox here (${problem})` }
-}
-
-/** Gives what went wrong, or nothing. */
-async function probe(host: Host, command: string[]): Promise<string | undefined> {
-  const cell = await Cell.create(host)
-  try {
-    const { signal } = new AbortController()
-    const started = await launch(cell, {
-      command,
-      variables: {},
-      readable: [],
-      network: 'none',
-      deadlineMs: 60_000,
-      signal,
-    })
-    started.stdout.resume()
-    started.report.resume()
-    const [ending, errors] = await Promise.all([started.ended, tailOf(started.stderr, 300)])
-    if (ending.kind !== 'exited') return 'it hung'
-    return ending.exitCode === 0 ? undefined : oneLine(errors) || `exit status ${ending.exitCode}`
-  } finally {
-    await cell.remove()
-  }
 }

@@ -25,8 +25,7 @@ export function invocationsIn(line: string, variables: Record<string, string>): 
   const invocations: Invocation[] = []
   let essential = !line.includes('||')
   for (const { words, operator } of simpleCommands(line, variables)) {
-    const start = words.findIndex((word) => !WRAPPERS.has(word) && !/^(\w+=|-|[\d.]+[smh]?$)/.test(word))
-    const [program, ...args] = start === -1 ? [] : words.slice(start)
+    const [program, ...args] = withoutWrappers(words)
     if (program !== undefined && OTHER_BUILTINS.has(program)) {
       essential &&= operator === '|'
     } else if (program !== undefined && !PREPARING_BUILTINS.has(program)) {
@@ -37,27 +36,49 @@ export function invocationsIn(line: string, variables: Record<string, string>): 
   return invocations
 }
 
-function simpleCommands(line: string, variables: Record<string, string>): { words: string[]; operator?: string }[] {
-  const commands: { words: string[]; operator?: string }[] = [{ words: [] }]
+export interface SimpleCommand {
+  words: string[]
+  redirectedTo: string[]
+  /** What follows it. */
+  operator?: string
+}
+
+/** From the program on, past assignments and words such as `env` or `timeout 30`. */
+export function withoutWrappers(words: string[]): string[] {
+  const start = words.findIndex((word) => !WRAPPERS.has(word) && !/^(\w+=|-|[\d.]+[smh]?$)/.test(word))
+  return start === -1 ? [] : words.slice(start)
+}
+
+export function simpleCommands(line: string, variables: Record<string, string>): SimpleCommand[] {
+  const commands: SimpleCommand[] = [{ words: [], redirectedTo: [] }]
   const tokens = tokensOf(line, variables)
   for (let token = tokens.shift(); token !== undefined; token = tokens.shift()) {
     const current = commands.at(-1)
     if (typeof token === 'string') current?.words.push(token)
     else if (!current || 'comment' in token) break
     else if (token.op === 'glob') current.words.push(token.pattern)
-    else if (/^[<>]/.test(token.op)) tokens.shift()
-    else {
+    else if (/^[<>]/.test(token.op)) {
+      const target = tokens.shift()
+      if (typeof target === 'string' && /^>>?$/.test(token.op)) current.redirectedTo.push(target)
+    } else {
       current.operator = token.op
-      commands.push({ words: [] })
+      commands.push({ words: [], redirectedTo: [] })
     }
   }
   return commands
 }
 
+const QUOTED_OR_LINE_END = /'[^']*'|"(?:[^"\\]|\\.)*"|\\.|\n/gs
+
+/** To the parser a line end is mere white space. */
+function separateLines(match: string): string {
+  return match === '\n' ? ' ; ' : match === '\\\n' ? ' ' : match
+}
+
 /** The shell is the judge of syntax. What this parser cannot read is simply not checked. */
 function tokensOf(line: string, variables: Record<string, string>): ParseEntry[] {
   try {
-    return parse(line.replaceAll('\\\n', ' ').replaceAll('\n', ' ; '), (name) => variables[name] ?? `$${name}`)
+    return parse(line.replace(QUOTED_OR_LINE_END, separateLines), (name) => variables[name] ?? `$${name}`)
   } catch {
     return []
   }

@@ -79,7 +79,15 @@ function seenThrough(metric: string, trial: TrialRecord): TrialRecord {
 
 function caveats({ reproducibility: { sandbox, agents } }: Manifest, trials: TrialRecord[]): string[] {
   const unbounded = Object.keys(agents).filter((name) => agents[name]?.heldToIterationBudget === false)
-  const snooping = trials.filter(({ artifactWarnings }) => artifactWarnings.includes('key-touched')).map(titleOf)
+  const titlesWhere = (test: (trial: TrialRecord) => boolean): string[] => trials.filter(test).map(titleOf)
+  const snooping = titlesWhere(({ artifactWarnings }) => artifactWarnings.includes('key-touched'))
+  const cutShort = titlesWhere(({ artifactWarnings }) => artifactWarnings.includes('iteration-limit'))
+  const agentsWhere = (test: (trial: TrialRecord) => boolean): string =>
+    [...new Set(trials.filter(test).map(({ agent }) => agent))].join(', ')
+  const unchecked = agentsWhere(({ omittedChecks }) => omittedChecks.length > 0)
+  const silent = agentsWhere(({ omittedChecks, telemetry }) => omittedChecks.length > 0 && !telemetry?.eventCount)
+  const standIns = agentsWhere(({ tokenUsage }) => tokenUsage.source === 'fallback')
+  const cachePriced = agentsWhere(({ tokenUsage }) => tokenUsage.warnings.includes('cache-priced-as-input'))
   const scoredOn = [...groupBy(trials, ({ agent }) => agent).values()].map((own) =>
     [...meansByEval(own).keys()].sort().join(),
   )
@@ -88,6 +96,11 @@ function caveats({ reproducibility: { sandbox, agents } }: Manifest, trials: Tri
     snooping.length > 0 && `These transcripts mention a key's location: ${listSome(snooping)}.`,
     new Set(scoredOn).size > 1 && 'The agents have scores for different evals, so their means are not comparable.',
     unbounded.length > 0 &&
-      `Not held to the iteration budget, as no {max_iterations} is in the command: ${unbounded.join(', ')}.`,
+      `Not held to the iteration budget, which they have no way to take: ${unbounded.join(', ')}.`,
+    cutShort.length > 0 && `Cut short by the iteration budget: ${listSome(cutShort)}.`,
+    unchecked !== '' && `Process checks were left out for ${unchecked}, because no tool events came from ${silent}.`,
+    standIns !== '' && `The tokens of ${standIns} include a configured fallback figure, not a measured one.`,
+    cachePriced !== '' &&
+      `The cost of ${cachePriced} prices cache tokens as input, because they have no price of their own.`,
   ].filter((caveat) => caveat !== false)
 }

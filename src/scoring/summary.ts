@@ -37,7 +37,25 @@ export function summarise(trials: readonly TrialRecord[]): AgentSummary {
     blocked: tally('blocked'),
     unscored: tally('unscored'),
     timedOut: trials.filter(({ timedOut }) => timedOut).length,
+    spend: spendOf(trials),
     qa: { ...qa, ci95: clip(qa.ci95, 0, 1) },
+  }
+}
+
+function spendOf(trials: readonly TrialRecord[]): AgentSummary['spend'] {
+  const finished = trials.filter(({ telemetry }) => telemetry).map(({ tokenUsage }) => tokenUsage)
+  const all = [
+    ...finished,
+    ...trials.flatMap(({ failedAttempts }) => failedAttempts.map(({ tokenUsage }) => tokenUsage)),
+  ]
+  const sum = (field: 'totalTokens' | 'estimatedCostUsd'): number | null =>
+    all.reduce<number | null>((total, usage) => (usage[field] === null ? total : (total ?? 0) + usage[field]), null)
+  return {
+    totalTokens: sum('totalTokens'),
+    costUsd: sum('estimatedCostUsd'),
+    tokensComplete: all.every(({ totalTokens, partial }) => totalTokens !== null && !partial),
+    costComplete: all.every(({ estimatedCostUsd, partial }) => estimatedCostUsd !== null && !partial),
+    usesFallback: all.some(({ source }) => source === 'fallback'),
   }
 }
 

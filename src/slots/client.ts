@@ -42,7 +42,7 @@ export function cancellationOf(socketPath: string): AbortSignal {
 }
 
 /** A burst of trials can fill the listen queue, which macOS caps at 128. */
-async function connectWhenAccepting(socketPath: string, signal: AbortSignal): Promise<Socket> {
+export async function connectWhenAccepting(socketPath: string, signal?: AbortSignal): Promise<Socket> {
   for (let attempt = 1; ; attempt++) {
     const socket = connect(socketPath)
     try {

@@ -21,7 +21,11 @@ export const reproducibilitySchema = z.object({
   platform: z.string(),
   arch: z.string(),
   sandbox: z.object({ kind: sandboxKind, sealed: z.boolean(), reason: z.string().optional() }),
-  toolPolicy: z.object({ hiddenHostTools: z.array(z.string()), agentNetwork: z.literal('host') }),
+  toolPolicy: z.object({
+    hiddenHostTools: z.array(z.string()),
+    agentNetwork: z.literal('host'),
+    webTools: z.boolean(),
+  }),
   settings: z.record(z.string(), z.unknown()),
   agents: z.record(
     z.string(),
@@ -31,6 +35,8 @@ export const reproducibilitySchema = z.object({
       effort: z.string().nullable(),
       version: z.string().nullable(),
       commandHash: z.string().nullable(),
+      /** The kind of credential, never its value. */
+      credential: z.enum(['variable', 'file']).nullable(),
       passedVariables: z.array(z.string()),
       /** Null for a calibration agent, which has no iterations. */
       heldToIterationBudget: z.boolean().nullable(),

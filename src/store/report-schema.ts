@@ -5,6 +5,16 @@ import { formatVersion, share, trialRecordSchema } from './trial-schema.js'
 const interval = z.tuple([z.number(), z.number()]).nullable()
 const tally = z.int().min(0)
 
+/** Summed over every launch, failed attempts included. A sum is null when no launch gave a figure. */
+const spendSchema = z.object({
+  totalTokens: z.number().nullable(),
+  costUsd: z.number().nullable(),
+  /** False when a launch gave no figure, or a partial one, so that the sum is a lower bound. */
+  tokensComplete: z.boolean(),
+  costComplete: z.boolean(),
+  usesFallback: z.boolean(),
+})
+
 const agentSummarySchema = z.object({
   pass: tally,
   partial: tally,
@@ -12,6 +22,7 @@ const agentSummarySchema = z.object({
   blocked: tally,
   unscored: tally,
   timedOut: tally,
+  spend: spendSchema,
   qa: z.object({
     n: tally,
     mean: share.nullable(),

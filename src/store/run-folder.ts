@@ -37,11 +37,15 @@ export function caseFiles(runDir: string, caseId: string): Record<CaseFile, stri
     changes: path.join(dir, 'changes'),
     prompt: path.join(dir, 'prompt.md'),
     transcript: path.join(dir, 'transcript.log'),
+    events: path.join(dir, 'events.ndjson'),
+    trajectory: path.join(dir, 'trajectory.json'),
+    attempts: path.join(dir, 'attempts'),
     stderr: path.join(dir, 'stderr.log'),
   }
 }
 
-type CaseFile = 'dir' | 'trial' | 'work' | 'changes' | 'prompt' | 'transcript' | 'stderr'
+type CaseFile =
+  'dir' | 'trial' | 'work' | 'changes' | 'prompt' | 'transcript' | 'stderr' | 'events' | 'trajectory' | 'attempts'
 
 /** A reader sees the old file or the new one, whenever the writer is killed. */
 export async function writeAtomically(file: string, content: string): Promise<void> {

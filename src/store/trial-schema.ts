@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { failedAttemptSchema, telemetrySchema, tokenUsageSchema } from './observation-schema.js'
 
 export const FORMAT_VERSION = 1
 
@@ -31,12 +32,11 @@ const checkRecordSchema = z.object({
   reason: z.string(),
   weight: z.number().positive(),
   metric: z.string().optional(),
+  isProcess: z.boolean().optional(),
   variants: z.array(variantVerdictSchema).optional(),
 })
 
 const guardRecordSchema = z.object({ id: z.string(), cap: share, tripped: z.boolean(), reason: z.string().optional() })
-
-const amount = z.number().min(0).nullable()
 
 export const trialRecordSchema = trialIdentitySchema.extend({
   formatVersion,
@@ -51,20 +51,26 @@ export const trialRecordSchema = trialIdentitySchema.extend({
   exitCode: z.int().nullable(),
   durationMs: z.number().min(0),
   checks: z.array(checkRecordSchema),
+  /** Process checks that were left out, because this agent or one that it is compared with gave no events. */
+  omittedChecks: z.array(z.string()),
   guards: z.array(guardRecordSchema),
   changedFiles: z.array(z.string()),
   failureTaxonomy: z.array(z.string()),
-  telemetry: z.record(z.string(), z.unknown()).nullable(),
-  artifactChecks: z.object({ changedFileCount: z.int(), changedTestFiles: z.array(z.string()) }),
-  artifactWarnings: z.array(z.string()),
-  tokenUsage: z.object({
-    inputTokens: amount,
-    cachedInputTokens: amount,
-    cacheCreationInputTokens: amount,
-    outputTokens: amount,
-    totalTokens: amount,
-    estimatedCostUsd: amount,
+  /** Null for an agent that was not launched. */
+  telemetry: telemetrySchema.nullable(),
+  finalAnswer: z.string().nullable(),
+  artifactChecks: z.object({
+    changedFileCount: z.int(),
+    changedTestFiles: z.array(z.string()),
+    changedImplementationFiles: z.array(z.string()),
+    changedMarkdownFiles: z.array(z.string()),
+    changedNoiseFiles: z.array(z.string()),
+    ranVerificationCommand: z.boolean().nullable(),
   }),
+  artifactWarnings: z.array(z.string()),
+  /** Of the launch that gave the result. */
+  tokenUsage: tokenUsageSchema,
+  failedAttempts: z.array(failedAttemptSchema),
 })
 
 export type TrialIdentity = z.infer<typeof trialIdentitySchema>

@@ -5,6 +5,7 @@ import { z } from 'zod'
 import { readJsonFile } from '../json-file.js'
 import type { Change } from '../workspace/changes.js'
 import { type TreeEntry, writeTree } from '../workspace/tree.js'
+import { observationSchema } from './observation-schema.js'
 import { caseFiles, toJson, writeAtomically } from './run-folder.js'
 import { FORMAT_VERSION, formatVersion, sandboxKind } from './trial-schema.js'
 
@@ -23,6 +24,7 @@ const workFileSchema = z.object({
   ending: endingSchema,
   durationMs: z.number(),
   warnings: z.array(z.string()),
+  observation: observationSchema.optional(),
   changes: z.array(
     z.object({
       path: relativePath,

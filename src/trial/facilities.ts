@@ -4,19 +4,23 @@ import { InputError } from '../errors.js'
 import { describeOutcome } from '../grading/runners/outcome.js'
 import { runTests, type TestOutcome, type TestRun } from '../grading/runners/run-tests.js'
 import type { Execution } from '../run/context.js'
+import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
+import { callerOf } from '../slots/calls.js'
 import { acquireSlot, cancellationOf, type Release } from '../slots/client.js'
 import { copyDependencies, declaredDependencies, findPackage, linkDependencies } from '../workspace/dependencies.js'
 import { sha256, type Tree } from '../workspace/tree.js'
 
-/** What one trial shares with all others: slots, installed packages and test runners. */
+/** What one trial shares with all others: slots, the main process's desk, installed packages and test runners. */
 export class Facilities {
   readonly signal: AbortSignal
+  readonly desk: Desk
 
   constructor(
     readonly execution: Execution,
     private readonly caseId: string,
   ) {
+    this.desk = callerOf(execution.deskSocket)
     this.signal = cancellationOf(execution.slotSocket)
   }
 

@@ -1,13 +1,23 @@
 import type { Grade } from '../grading/grade.js'
-import { isTestFile } from '../grading/test-files.js'
 import type { PlannedTrial } from '../run/context.js'
 import type { Redactor } from '../sandbox/redact.js'
 import { verdictOf } from '../scoring/score.js'
+import { UNKNOWN_USAGE } from '../store/observation-schema.js'
 import { FORMAT_VERSION, type TrialRecord } from '../store/trial-schema.js'
 import type { Work } from '../store/work.js'
+import { artifactChecksOf, LABELLED_WARNINGS } from './artifacts.js'
 
 /** Why a trial has no score. It becomes the trial's label in the failure taxonomy. */
-export type UnscoredCause = 'not-graded' | 'no-solution' | 'app-error' | 'eval-error' | 'interrupted'
+export type UnscoredCause =
+  | 'not-graded'
+  | 'no-solution'
+  | 'app-error'
+  | 'eval-error'
+  | 'interrupted'
+  | 'env-auth'
+  | 'rate-limit'
+  | 'provider-outage'
+  | 'spend-cap'
 
 export type Conclusion =
   | { kind: 'graded'; grade: Grade }
@@ -18,11 +28,12 @@ export type Conclusion =
 export function recordOf(
   { play, ...planned }: PlannedTrial,
   conclusion: Conclusion,
-  sandbox: TrialRecord['sandbox'],
-  work?: Work,
+  { sandbox, work, failedAttempts }: Pick<TrialRecord, 'sandbox' | 'failedAttempts'> & { work?: Work },
 ): TrialRecord {
   const changedFiles = work?.changes.map(({ path }) => path) ?? []
   const exitCode = work?.ending.kind === 'exited' ? work.ending.exitCode : null
+  const { observation, warnings = [] } = work ?? {}
+  const hasFailed = Boolean(exitCode) || observation?.outcome.kind === 'error'
   const { labels, ...outcome } = outcomeOf(conclusion)
   return {
     formatVersion: FORMAT_VERSION,
@@ -30,24 +41,24 @@ export function recordOf(
     solution: play?.kind === 'solution' ? play.folder : undefined,
     checks: [],
     guards: [],
+    omittedChecks: [],
     ...outcome,
     sandbox: work?.sandbox ?? sandbox,
     timedOut: work?.ending.kind === 'timed-out',
     exitCode,
     durationMs: work?.durationMs ?? 0,
     changedFiles,
-    failureTaxonomy: [...labels, ...(exitCode ? ['agent-error'] : [])].sort(),
-    telemetry: null,
-    artifactChecks: { changedFileCount: changedFiles.length, changedTestFiles: changedFiles.filter(isTestFile) },
-    artifactWarnings: work?.warnings ?? [],
-    tokenUsage: {
-      inputTokens: null,
-      cachedInputTokens: null,
-      cacheCreationInputTokens: null,
-      outputTokens: null,
-      totalTokens: null,
-      estimatedCostUsd: null,
-    },
+    failureTaxonomy: [
+      ...labels,
+      ...(hasFailed ? ['agent-error'] : []),
+      ...warnings.filter((each) => LABELLED_WARNINGS.includes(each)),
+    ].sort(),
+    telemetry: observation?.telemetry ?? null,
+    finalAnswer: observation?.finalAnswer ?? null,
+    artifactChecks: artifactChecksOf(changedFiles, observation),
+    artifactWarnings: warnings,
+    tokenUsage: observation?.tokenUsage ?? UNKNOWN_USAGE,
+    failedAttempts,
   }
 }
 

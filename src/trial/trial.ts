@@ -1,3 +1,4 @@
+import { readActions } from '../accounting/activity.js'
 import { AppStartError } from '../apps/start.js'
 import { InputError } from '../errors.js'
 import { gradeEvidence } from '../grading/grade.js'
@@ -6,7 +7,8 @@ import type { Execution, PlannedEval, PlannedTrial } from '../run/context.js'
 import { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
 import type { Release } from '../slots/client.js'
-import { readTrial, writeTrial } from '../store/run-folder.js'
+import { readFailedAttempts } from '../store/attempts.js'
+import { caseFiles, readTrial, writeTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { readWork, type Work, writeWork } from '../store/work.js'
 import { applyChanges } from '../workspace/changes.js'
@@ -75,7 +77,9 @@ export class Trial {
         throw new InputError(`The workspace differs from the one that ${identity.caseId} was run on. Start a new run.`)
       }
       if (!this.work) {
-        this.work = await perform({ planned, trial: identity, facilities, cell, before })
+        const performed = await perform({ planned, trial: identity, facilities, cell, before })
+        if (performed.kind !== 'worked') return this.conclude(performed)
+        this.work = performed.work
         await writeWork(this.execution.runDir, identity.caseId, this.work)
       }
       const forfeit = forfeitOf(this.work)
@@ -97,6 +101,7 @@ export class Trial {
         before,
         after,
         changes,
+        actions: () => readActions(caseFiles(this.execution.runDir, identity.caseId).events),
         runTests: (run) => facilities.runTests(run, before),
       }
     })
@@ -149,7 +154,12 @@ export class Trial {
 
   private async store(conclusion: Conclusion): Promise<TrialRecord> {
     const { runDir, host, secrets } = this.execution
-    const record = withoutSecrets(recordOf(this.identity, conclusion, host.seal.kind, this.work), new Redactor(secrets))
+    const history = {
+      sandbox: host.seal.kind,
+      work: this.work,
+      failedAttempts: readFailedAttempts(runDir, this.identity.caseId),
+    }
+    const record = withoutSecrets(recordOf(this.identity, conclusion, history), new Redactor(secrets))
     await writeTrial(runDir, record)
     return record
   }

@@ -2,7 +2,13 @@ import { readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
 import { loadConfig } from '../../src/config/load.js'
-import { agentSettingsSchema, settingsSchema, variableName } from '../../src/config/schema.js'
+import {
+  agentSettingsSchema,
+  priceVariableName,
+  pricingSchema,
+  settingsSchema,
+  variableName,
+} from '../../src/config/schema.js'
 import { findSecrets } from '../../src/config/secrets.js'
 import { checkout, temporaryFolder } from '../support/project.js'
 
@@ -40,6 +46,21 @@ describe('precedence', () => {
   })
 })
 
+test('a model variant’s prices beat its family’s, and an agent’s fallback beats the general one', () => {
+  const config = load({
+    shell: {
+      BENCHMARK_TOKEN_PRICE_CODEX_INPUT_PER_1M: '1',
+      BENCHMARK_TOKEN_PRICE_CODEX_GPT_5_5_INPUT_PER_1M: '$2.50',
+      BENCHMARK_TOKEN_USAGE_FALLBACK_TOKENS: '10',
+      BENCHMARK_TOKEN_USAGE_FALLBACK_CURSOR_TOKENS: '20',
+    },
+    options: { agentSettings: { codex: { pricing: { cachedInput: 0.1 } } } },
+  })
+  expect(config.pricingOf('codex', 'gpt-5.5')).toEqual({ input: 2.5, cachedInput: 0.1, fallbackTokens: 10 })
+  expect(config.pricingOf('cursor', undefined)).toEqual({ fallbackTokens: 20 })
+  expect(config.warnings).toEqual([])
+})
+
 test('a .env as people type it gives the same settings as a clean one', () => {
   const clean = load({
     envFile: 'BENCHMARK_AGENTS=a,b\nBENCHMARK_SANDBOX=none\nBENCHMARK_DRY_RUN=1\nBENCHMARK_EVAL_LIMIT=all\n',
@@ -64,7 +85,7 @@ test.each([
   ],
   [{ shell: { BENCHMARK_RUN_ID: '../elsewhere' } }, 'BENCHMARK_RUN_ID is "../elsewhere"'],
   [{ shell: { BENCHMARK_REPETITIONS: '3', BENCHMARK_SEEDS: '7,8' } }, 'one seed for each of the 3'],
-  [{ shell: { BENCHMARK_MAX_COST_USD: '5' } }, 'this version cannot enforce it'],
+  [{ shell: { BENCHMARK_MIN_SCORE: '0.5' } }, 'this version cannot enforce it'],
 ])('%j is refused', (sources, message) => {
   expect(() => load(sources)).toThrow(message)
 })
@@ -96,6 +117,7 @@ test('.env.example has every setting, each with its real default', () => {
   const expected = [
     ...Object.keys(settingsSchema.shape).map((option) => variableName(option)),
     ...Object.keys(agentSettingsSchema.shape).map((option) => variableName(option, 'my-bot')),
+    ...Object.keys(pricingSchema.shape).map((option) => priceVariableName(option, 'my-bot')),
   ]
   expect(example.match(/(?<=^# )BENCHMARK_\w+(?==)/gm).sort()).toEqual(expected.sort())
   const uncommented = load({ envFile: example.replace(/^# (?=BENCHMARK_\w+=)/gm, '') })

@@ -55,7 +55,7 @@ describe('a run with a custom agent and the calibration agents', () => {
       timedOut: false,
     })
     expect(trial.score).toBeCloseTo(0.8, 12)
-    expect(Object.values(trial.tokenUsage)).toEqual(Array(6).fill(null))
+    expect(trial.tokenUsage).toMatchObject({ inputTokens: null, totalTokens: null, estimatedCostUsd: null })
     expect(project.caseFile(trial, 'transcript.log')).toBe('I am my-bot with seed 1\n')
     expect(project.caseFile(trial, 'changes/ANSWER.txt')).toBe('done\n')
   })

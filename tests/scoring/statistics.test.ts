@@ -8,7 +8,9 @@ import { compareAgents, summarise } from '../../src/scoring/summary.js'
 const REFERENCE_FILE = new URL('../../../shared/data/stats-reference.json', import.meta.url)
 
 const trialsOf = (agent, scoresByEval) =>
-  scoresByEval.flatMap((scores, index) => scores.map((score) => ({ agent, layer: 'real', evalId: `e${index}`, score })))
+  scoresByEval.flatMap((scores, index) =>
+    scores.map((score) => ({ agent, layer: 'real', evalId: `e${index}`, score, failedAttempts: [] })),
+  )
 
 const near = (value) => (Array.isArray(value) ? value.map(near) : value === null ? null : expect.closeTo(value, 8))
 

@@ -64,8 +64,12 @@ function configOf({ model, baseUrl, allowWeb }: LaunchRequest): object {
   if (baseUrl === undefined || !model) return { share: 'disabled', permission }
   const endpoint = {
     npm: '@ai-sdk/openai-compatible',
-    options: { baseURL: baseUrl, apiKey: `{env:${ENDPOINT_KEY}}` },
+    options: { baseURL: apiRootOf(baseUrl), apiKey: `{env:${ENDPOINT_KEY}}` },
     models: { [model]: { name: model } },
   }
   return { share: 'disabled', permission, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
+}
+
+function apiRootOf(baseUrl: string): string {
+  return new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl
 }

@@ -1,6 +1,10 @@
 import type { StreamReader } from '../adapter.js'
 import { createGenericReader } from '../generic-reader.js'
 import { createClaudeReader } from './claude-reader.js'
+import { failure } from './cli-outcome.js'
+
+// It stops before its first event, so these words are all there is.
+const NO_KEY = /^.{0,20}API key required.*/m
 
 /**
  * Machine mode is said to print Claude Code's events, and headless mode prints prose. Neither is documented,
@@ -17,7 +21,9 @@ export function createSupatestReader(): StreamReader {
     readText: (line) => generic.readText?.(line),
     async finish(end) {
       const account = await claude.finish(end)
-      return { ...account, usage: account.usage ?? (await generic.finish(end)).usage }
+      const usage = account.usage ?? (await generic.finish(end)).usage
+      const refusal = account.outcome.kind === 'unknown' && end.exitCode ? NO_KEY.exec(end.stderr) : null
+      return { ...account, usage, outcome: refusal ? failure('auth', refusal[0]) : account.outcome }
     },
   }
 }

@@ -9,7 +9,6 @@ export const supatest: Adapter = {
   binary: 'supatest',
   installHint: 'npm install -g @supatest/cli',
   holdsIterations: true,
-  reportsCost: true,
   loginHint: 'Set SUPATEST_API_KEY.',
   credentials: ({ userHome }) => [
     { kind: 'variable', name: 'SUPATEST_API_KEY' },

@@ -1,0 +1,61 @@
+import path from 'node:path'
+import { simpleCommands, withoutWrappers } from '../sandbox/shell-commands.js'
+
+export type CommandCategory =
+  'test' | 'browser' | 'dependency-install' | 'git-read' | 'search' | 'read' | 'write' | 'other'
+
+/** One program that a shell command ran. */
+export interface ShellStep {
+  category: CommandCategory
+  /** Its arguments and the files that it redirected to. */
+  operands: string[]
+}
+
+/** Matched against the program and its arguments, without a launcher such as npx. The first match wins. */
+const CATEGORIES: [CommandCategory, RegExp][] = [
+  ['other', / (--help|--version|--list)( |$)|^vitest list/],
+  ['test', /^(npm|pnpm|yarn|bun) (-\S+ )*(run(-script)? )?(t|(test|e2e)(:\S*)?)( |$)/],
+  ['test', /^(vitest|jest|mocha|pytest|wdio|playwright test|cypress run|maestro test|node (\S+ )*--test)( |$)/],
+  ['dependency-install', /^((npm|pnpm|yarn|bun|pip3?|apt|apt-get|playwright) (install|i|ci|add)( |$)|(yarn)$)/],
+  [
+    'browser',
+    /^(agent-browser|playwright-cli|playwright (open|codegen|screenshot|pdf)|(google-)?chrom(e|ium)\S*)( |$)/,
+  ],
+  ['git-read', /^git (-\S+ )*(status|diff|log|show|blame|ls-files|grep|rev-parse)( |$)/],
+  ['search', /^(grep|rg|ag|find|fd|ls|tree)( |$)/],
+  ['write', /^(tee|cp|mv|rm|touch|patch|apply_patch|git apply|(sed|perl) (\S+ )*(-\w*i\S*|--in-place))( |$)/],
+  ['read', /^(cat|head|tail|sed|less|nl|wc|jq)( |$)/],
+]
+
+const LAUNCHER =
+  /^(npx|pnpx|bunx|(npm|pnpm|yarn|bun) (exec|dlx|x)|(pnpm|yarn|bun)(?= (vitest|jest|playwright|wdio|cypress))|python3? -m) (-\S* )*/
+const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??\t*\2(?=\n|$)/gs
+const MOST_OPERANDS = 50
+
+/** Reads commands as a shell would, so that `echo "npm test"` or `cat vitest.config.ts` is no test run. */
+export function shellSteps(command: string, depth = 0): ShellStep[] {
+  const script = command.replace(HERE_DOCUMENT, '$3')
+  const wrapped = depth < 3 && /^\s*\S*\b(ba|z)?sh\s+-\w*c\s/.test(command) ? innerScript(command) : undefined
+  if (wrapped !== undefined) return shellSteps(wrapped, depth + 1)
+
+  return simpleCommands(script.replace(/^\s*#.*$/gm, ''), {}).flatMap(({ words, redirectedTo }) => {
+    const [program, ...args] = withoutWrappers(words)
+    const files = redirectedTo.filter((file) => !file.startsWith('/dev/'))
+    if (program === undefined || program === 'cd') return []
+    const line = [path.basename(program), ...args]
+      .join(' ')
+      .replace(LAUNCHER, '')
+      .replace(/^(\S+?)@\S+/, '$1')
+    const named = CATEGORIES.find(([, pattern]) => pattern.test(line))?.[0] ?? 'other'
+    const writes = named === 'write' || files.length > 0
+    const category = writes && (named === 'read' || named === 'other') ? 'write' : named
+    const operands = files.length > 0 && named !== 'test' ? files : args
+    return { category, operands: operands.slice(0, MOST_OPERANDS).map((word) => word.slice(0, 300)) }
+  })
+}
+
+/** Some CLIs report every command as `bash -lc '<command>'`. */
+function innerScript(command: string): string | undefined {
+  const [only, ...rest] = simpleCommands(command, {})
+  return rest.length === 0 ? only?.words[2] : undefined
+}

@@ -1,0 +1,48 @@
+import type { Usage } from '../agents/events.js'
+import type { Pricing } from '../config/schema.js'
+import { type TokenUsage, UNKNOWN_USAGE } from '../store/observation-schema.js'
+
+/** Adds the total and the cost. Whatever cannot be known stays null, and every stand-in is flagged. */
+export function accountFor(usage: Usage | null, pricing: Pricing): TokenUsage {
+  const {
+    inputTokens = null,
+    cachedInputTokens = null,
+    cacheCreationInputTokens = null,
+    outputTokens = null,
+  } = usage ?? {}
+  const hasBuckets = inputTokens !== null && outputTokens !== null
+  // Cache creation counts, because one vendor bills under that name what another bills as input.
+  const ownTotal = hasBuckets
+    ? inputTokens + (cacheCreationInputTokens ?? 0) + outputTokens
+    : (usage?.totalTokens ?? null)
+  const totalTokens = ownTotal ?? pricing.fallbackTokens ?? null
+  const counted: TokenUsage = {
+    ...UNKNOWN_USAGE,
+    ...{ inputTokens, cachedInputTokens, cacheCreationInputTokens, outputTokens, totalTokens },
+    source: ownTotal !== null ? 'agent' : totalTokens !== null ? 'fallback' : null,
+    partial: usage?.partial ?? false,
+    warnings: ownTotal !== null ? [] : [totalTokens !== null ? 'token-usage-fallback' : 'token-usage-not-found'],
+  }
+  if (typeof usage?.costUsd === 'number') return { ...counted, estimatedCostUsd: usage.costUsd, costSource: 'agent' }
+  return { ...counted, ...priceOf(counted, pricing) }
+}
+
+export function canBePriced({ input, output, total }: Pricing): boolean {
+  return total !== undefined || (input !== undefined && output !== undefined)
+}
+
+function priceOf(usage: TokenUsage, pricing: Pricing): Partial<TokenUsage> {
+  const { input, output, total, cachedInput, cacheCreation } = pricing
+  const [cached, created] = [usage.cachedInputTokens ?? 0, usage.cacheCreationInputTokens ?? 0]
+  if (input !== undefined && output !== undefined && usage.inputTokens !== null && usage.outputTokens !== null) {
+    const cost =
+      usage.inputTokens * input +
+      cached * (cachedInput ?? input) +
+      created * (cacheCreation ?? input) +
+      usage.outputTokens * output
+    const isGuessed = (cached > 0 && cachedInput === undefined) || (created > 0 && cacheCreation === undefined)
+    return { estimatedCostUsd: cost / 1e6, costSource: 'prices', warnings: isGuessed ? ['cache-priced-as-input'] : [] }
+  }
+  if (total === undefined || usage.totalTokens === null) return {}
+  return { estimatedCostUsd: (usage.totalTokens * total) / 1e6, costSource: 'prices' }
+}

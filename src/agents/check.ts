@@ -1,0 +1,55 @@
+import { canBePriced } from '../accounting/token-usage.js'
+import type { Fixture } from '../catalog/fixture.js'
+import type { Config } from '../config/load.js'
+import { priceVariableName } from '../config/schema.js'
+import { InputError } from '../errors.js'
+import type { Host } from '../sandbox/host.js'
+import { searchPathOf } from '../sandbox/inspect-host.js'
+import { probe } from '../sandbox/probe.js'
+import type { CommandAgent } from './agent.js'
+import { locateAgent } from './locate.js'
+import { profileOf } from './profile.js'
+
+const CANNOT_EXECUTE = [126, 127]
+
+/** Checks all that can be known without spending anything, and gives the agent ready to launch. */
+export async function checkAgent(
+  draft: CommandAgent,
+  host: Host,
+  config: Config,
+  fixtures: Fixture[],
+): Promise<CommandAgent> {
+  const { adapter, setup, pricing } = profileOf(draft, config)
+  const reject = (problem: string): never => {
+    throw new InputError(`The agent "${draft.name}" cannot start: ${problem}`)
+  }
+  const agent = locateAgent(draft, adapter, host, searchPathOf(config), fixtures)
+  const ownAdapter = agent.template === undefined ? adapter : undefined
+
+  const problem = ownAdapter?.findProblem?.(setup)
+  if (problem) reject(problem)
+  const sources = ownAdapter?.credentials?.(setup) ?? []
+  if (sources.length > 0 && agent.billing === undefined) {
+    const variables = sources.flatMap((source) => (source.kind === 'variable' ? source.name : []))
+    reject(`it has no credential. ${ownAdapter?.loginHint ?? `Set ${variables.join(' or ')}.`}`)
+  }
+  if (config.settings.maxCostUsd !== undefined && !adapter?.reportsCost && !canBePriced(pricing)) {
+    const [input, output] = ['input', 'output'].map((bucket) => priceVariableName(bucket, agent.family))
+    reject(
+      `BENCHMARK_MAX_COST_USD is set, but its cost cannot be known. Set ${input} and ${output}, or use BENCHMARK_MAX_TOKENS.`,
+    )
+  }
+  if (!ownAdapter) return agent
+
+  const started = await probe(
+    host,
+    [agent.binary ?? '', ...(ownAdapter.versionArguments ?? ['--version'])],
+    agent.readable,
+  )
+  if (CANNOT_EXECUTE.includes(started.exitCode ?? 0)) {
+    reject(
+      `${agent.binary} does not run in the sandbox (${started.problem}). Name what it needs in BENCHMARK_SANDBOX_READ.`,
+    )
+  }
+  return { ...agent, version: agent.version ?? /^[^{\n]{0,80}?(\d+\.\d+[\w.+-]*)/m.exec(started.stdout)?.[1] }
+}

@@ -1,0 +1,84 @@
+import { createVitest } from 'vitest/node'
+import { dollars, tokens } from '../../reporters/format.js'
+import { describeBilling } from '../../reporters/plan-text.js'
+import { Ledger } from '../accounting/ledger.js'
+import type { CommandAgent } from '../agents/agent.js'
+import { checkAgent } from '../agents/check.js'
+import { resolveAgents } from '../agents/resolve.js'
+import { detectLayer } from '../agents/scripted-model.js'
+import { type Config, loadConfig } from '../config/load.js'
+import { variableName } from '../config/schema.js'
+import { FLAGS_VARIABLE } from '../config/sources.js'
+import { InputError } from '../errors.js'
+import { attachmentOf } from '../plugin/attach.js'
+import { createDesk } from '../run/desk.js'
+import type { Host } from '../sandbox/host.js'
+import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
+import { createScratch } from '../sandbox/scratch.js'
+import { checkUp } from '../trial/check-up.js'
+
+const LONGEST_CHECK_UP_SECONDS = 240
+
+function say(verdict: 'ok' | 'warning' | 'problem', text: string): void {
+  console.log(`${verdict.padEnd(8)} ${text}`)
+  if (verdict === 'problem') process.exitCode = 1
+}
+
+export async function doctor(cwd: string, flags: { agent?: string }): Promise<void> {
+  const vitest = await createVitest('test', { root: cwd, watch: false })
+  const attachment = attachmentOf(vitest)
+  await vitest.close()
+  if (!attachment) throw new InputError('The Vitest config here does not use qaBench(). "qa-bench init" sets it up.')
+
+  const { root, options } = attachment
+  const asFlags = JSON.stringify({ [variableName('agents')]: flags.agent })
+  const config = loadConfig(root, options, { ...process.env, [FLAGS_VARIABLE]: asFlags })
+  for (const warning of config.warnings) say('warning', warning)
+
+  const scratch = await createScratch(root)
+  const cancel = new AbortController()
+  process.once('SIGINT', () => cancel.abort())
+  try {
+    const host = await inspectHost(root, scratch.dir, config)
+    if (host.seal.kind === 'bwrap') say('ok', 'sandbox: bubblewrap')
+    else say('warning', `sandbox: none, because ${host.seal.reason}`)
+    const browser = await addBrowser(host, config)
+    if (browser.kind === 'found') say('ok', `browser: ${browser.host.browserPath}`)
+    else say('warning', `browser: ${browser.reason}`)
+    for (const name of config.settings.agents)
+      if (!cancel.signal.aborted) await examine(name, host, config, cancel.signal)
+  } finally {
+    await scratch.remove()
+  }
+  if (cancel.signal.aborted) process.exitCode = 130
+}
+
+async function examine(name: string, host: Host, config: Config, signal: AbortSignal): Promise<void> {
+  let agent: CommandAgent
+  try {
+    const [draft] = resolveAgents([name], config, (warning) => say('warning', warning))
+    if (draft?.kind !== 'command') return say('ok', `${name} is built in and free`)
+    agent = { ...(await checkAgent(draft, host, config, [])), layer: await detectLayer(draft) }
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    return say('problem', error.message)
+  }
+  say('ok', describeBilling(agent))
+
+  const desk = createDesk([agent], config, new Ledger({}, () => {}))
+  const limit = Math.min(config.settings.timeoutSeconds, LONGEST_CHECK_UP_SECONDS)
+  const { problems, observation } = await checkUp(agent, host, desk, limit, signal)
+  if (signal.aborted) return
+  if (problems.length > 0) return say('problem', `${agent.name}: ${problems.join('; ')}`)
+
+  const { totalTokens, estimatedCostUsd, source } = observation.tokenUsage
+  say('ok', `${agent.name} wrote a file and ran a command`)
+  if (source !== 'agent' || totalTokens === null) say('warning', `${agent.name} gave no token usage`)
+  else
+    say(
+      'ok',
+      `${agent.name} used ${tokens(totalTokens)} tokens${estimatedCostUsd === null ? '' : `, for ${dollars(estimatedCostUsd)}`}`,
+    )
+  if (observation.telemetry.eventCount === 0)
+    say('warning', `${agent.name} gave no tool events, so process checks will be left out`)
+}

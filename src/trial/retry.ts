@@ -1,0 +1,89 @@
+import path from 'node:path'
+import { setTimeout as delay } from 'node:timers/promises'
+import type { CommandAgent } from '../agents/agent.js'
+import type { OutageCause } from '../agents/events.js'
+import { loadApp } from '../apps/app.js'
+import { withApp } from '../apps/start.js'
+import { testVariables } from '../grading/runners/run-tests.js'
+import { keepFailedAttempt } from '../store/attempts.js'
+import { caseFiles } from '../store/run-folder.js'
+import { count } from '../text.js'
+import { declaredDependencies } from '../workspace/dependencies.js'
+import { writeTree } from '../workspace/tree.js'
+import { type Attempt, attempt } from './attempt.js'
+import type { Stage } from './perform.js'
+import type { Conclusion, UnscoredCause } from './records.js'
+
+const LABELS: Record<OutageCause | 'spend-cap', UnscoredCause> = {
+  auth: 'env-auth',
+  quota: 'rate-limit',
+  'rate-limit': 'rate-limit',
+  overload: 'provider-outage',
+  network: 'provider-outage',
+  'spend-cap': 'spend-cap',
+}
+
+const LONGEST_PAUSE_SECONDS = 300
+
+/** Launches an agent until its provider lets it finish. An outage is never a score. */
+export async function attemptUntilServed(
+  agent: CommandAgent,
+  stage: Stage,
+): Promise<{ kind: 'served'; attempt: Attempt } | Conclusion> {
+  const { facilities, cell, before, trial } = stage
+  const { desk, signal, execution } = facilities
+  const { runDir, providerRetries, retryDelaySeconds } = execution
+
+  for (let number = 1; ; number++) {
+    const refusal = await desk.admit(agent.name)
+    if (refusal) return { kind: 'unscored', cause: LABELS[refusal.cause], reason: refusal.reason }
+    if (number > 1) {
+      await delay(Math.min(retryDelaySeconds * 2 ** (number - 2), LONGEST_PAUSE_SECONDS) * 1000, undefined, { signal })
+      await cell.remove()
+      await writeTree(cell.outside('project'), before)
+    }
+
+    const result = await attemptWithApp(agent, stage)
+    const { outcome, tokenUsage } = result.observation
+    const spent = { tokenUsage, durationMs: result.ended.durationMs }
+    if (result.ended.kind === 'stopped') {
+      await keepFailedAttempt(runDir, trial.caseId, {
+        ...spent,
+        cause: 'interrupted',
+        message: 'the run was interrupted',
+      })
+      signal.throwIfAborted()
+    }
+    if (outcome.kind !== 'outage') return { kind: 'served', attempt: result }
+
+    const { cause, message } = outcome
+    await keepFailedAttempt(runDir, trial.caseId, { ...spent, cause, message })
+    if (number > providerRetries) {
+      // This failure may be the one that stops the agent, which is then said at once.
+      await desk.admit(agent.name)
+      return {
+        kind: 'unscored',
+        cause: LABELS[cause],
+        reason: `the provider failed (${cause}) on ${count(number, 'attempt')}: ${message}`,
+      }
+    }
+  }
+}
+
+async function attemptWithApp(
+  agent: CommandAgent,
+  { planned, trial, facilities, cell, before }: Stage,
+): Promise<Attempt> {
+  const { fixture, prompt } = planned
+  const { desk, signal, execution } = facilities
+  const { host, runDir, timeoutSeconds } = execution
+  await facilities.install(cell, declaredDependencies(before), 'agent')
+
+  const assignment = { fixture, prompt, seed: trial.seed, maxIterations: trial.maxIterations }
+  const setting = { desk, cell, signal, logs: caseFiles(runDir, trial.caseId), deadlineMs: timeoutSeconds * 1000 }
+  const sessionId = `${path.basename(runDir)}/${trial.caseId}`
+  const run = (appUrl?: string): Promise<Attempt> =>
+    attempt(agent, assignment, { ...setting, sessionId, testVariables: testVariables(host, appUrl) })
+  if (!fixture.app) return run()
+  return withApp(host, await loadApp(fixture.app.dir, fixture.app.bugs), signal, ({ url }) => run(url))
+}
