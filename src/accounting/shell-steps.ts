@@ -30,6 +30,7 @@ const CATEGORIES: [CommandCategory, RegExp][] = [
 const LAUNCHER =
   /^(npx|pnpx|bunx|(npm|pnpm|yarn|bun) (exec|dlx|x)|(pnpm|yarn|bun)(?= (vitest|jest|playwright|wdio|cypress))|python3? -m) (-\S* )*/
 const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??\t*\2(?=\n|$)/gs
+const QUOTED_OR_COMMENT = /'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\.|(?<=^|\s)#.*/g
 const MOST_OPERANDS = 50
 
 /** Reads commands as a shell would, so that `echo "npm test"` or `cat vitest.config.ts` is no test run. */
@@ -38,7 +39,8 @@ export function shellSteps(command: string, depth = 0): ShellStep[] {
   const wrapped = depth < 3 && /^\s*\S*\b(ba|z)?sh\s+-\w*c\s/.test(command) ? innerScript(command) : undefined
   if (wrapped !== undefined) return shellSteps(wrapped, depth + 1)
 
-  return simpleCommands(script.replace(/^\s*#.*$/gm, ''), {}).flatMap(({ words, redirectedTo }) => {
+  const code = script.replace(QUOTED_OR_COMMENT, (match) => (match.startsWith('#') ? '' : match))
+  return simpleCommands(code, {}).flatMap(({ words, redirectedTo }) => {
     const [program, ...args] = withoutWrappers(words)
     const files = redirectedTo.filter((file) => !file.startsWith('/dev/'))
     if (program === undefined || program === 'cd') return []

@@ -125,7 +125,7 @@ describe('process checks', () => {
 
 test('doctor tells an agent that works from one that exits with 0 and does nothing', async () => {
   const project = createProject()
-  const sound = await project.qaBench(['doctor'], agents({ sound: 'sh probe.sh; echo hello > hello.txt' }))
+  const sound = await project.qaBench(['doctor'], agents({ sound: 'sh < probe.sh; echo hello > hello.txt' }))
   expect(sound.exitCode, sound.all).toBe(0)
   expect(sound.stdout).toMatch(/ok +sound wrote a file and ran a command\nwarning +sound gave no token usage/)
 

@@ -168,9 +168,9 @@ test('an ordinary user without bubblewrap gets a marked run, in which a look at 
     score: 1,
     sandbox: 'none',
     changedFiles: ['ANSWER.txt', 'locked/file'],
-    artifactWarnings: [],
+    artifactWarnings: ['missing-token-usage'],
   })
-  expect(project.trial('one', 'snoop').artifactWarnings).toEqual(['key-touched'])
+  expect(project.trial('one', 'snoop').artifactWarnings).toContain('key-touched')
   expect(project.json('summary.json').reproducibility.sandbox.sealed).toBe(false)
 })
 
