@@ -1,21 +1,11 @@
-import type { AgentSummary, Report } from '../src/store/report-schema.js'
 import type { TrialRecord } from '../src/store/trial-schema.js'
-
-export const PROXY_NOTE =
-  'deterministic-proxy: calibration agents and scripted models. They show that the harness works, and say nothing about any real agent.'
-
-export const INTERVAL_NOTE =
-  'QA is the mean over evals, from 0 to 100. Its interval is a Student-t interval over per-eval means.'
-
-const SPEND_NOTE =
-  'Tokens (without cache reads) and cost are sums over all launches. A + marks a sum that lacks some of them.'
 
 export function points(score: number | null): string {
   return score === null ? 'n/a' : (score * 100).toFixed(1)
 }
 
-export function interval(bounds: readonly [number, number] | null): string {
-  return bounds ? bounds.map(points).join(' to ') : 'n/a'
+export function interval(bounds: readonly [number, number] | null, format: (bound: number) => string = points): string {
+  return bounds ? bounds.map((bound) => format(bound)).join(' to ') : 'n/a'
 }
 
 export function duration(milliseconds: number): string {
@@ -37,57 +27,12 @@ export function dollars(amount: number): string {
   return `$${amount.toFixed(amount > 0 && amount < 0.1 ? 4 : 2)}`
 }
 
-function lowerBound(sum: number | null, isComplete: boolean, format: (sum: number) => string): string {
-  return sum === null ? 'n/a' : format(sum) + (isComplete ? '' : '+')
+export function probability(p: number | null): string {
+  return p === null ? 'n/a' : p < 0.001 ? 'under 0.001' : p.toFixed(3)
 }
 
-export interface AgentTable {
-  title: string
-  /** The first row is the header. */
-  rows: string[][]
-}
-
-/** One table for each layer, and others for hunts: results that must not be ranked together never share one. */
-export function agentTables({ summary, reproducibility }: Report): AgentTable[] {
-  const header = [
-    'Agent',
-    'QA',
-    '95% interval',
-    'Evals',
-    'Pass',
-    'Partial',
-    'Fail',
-    'Blocked',
-    'Unscored',
-    'Timeouts',
-    'Tokens',
-    'Cost',
-  ]
-  const row = ([agent, { qa, pass, partial, fail, blocked, unscored, timedOut, spend }]: [
-    string,
-    AgentSummary,
-  ]): string[] => [
-    ...[agent, points(qa.mean), interval(qa.ci95)],
-    ...[qa.n, pass, partial, fail, blocked, unscored, timedOut].map(String),
-    lowerBound(spend.totalTokens, spend.tokensComplete, tokens),
-    lowerBound(spend.costUsd, spend.costComplete, dollars),
-  ]
-  return Object.entries({ Scores: summary.byAgent, Hunts: summary.huntsByAgent }).flatMap(([kind, byAgent]) =>
-    (['real', 'deterministic-proxy'] as const).flatMap((layer) => {
-      const agents = Object.entries(byAgent)
-        .filter(([agent]) => reproducibility.agents[agent]?.layer === layer)
-        .sort(([, a], [, b]) => (b.qa.mean ?? -1) - (a.qa.mean ?? -1))
-      return agents.length > 0 ? [{ title: `${kind} (${layer})`, rows: [header, ...agents.map(row)] }] : []
-    }),
-  )
-}
-
-export function tableNotes({ reproducibility, summary }: Report): string[] {
-  const hasSpend = Object.values(summary.byAgent).some(
-    ({ spend }) => spend.totalTokens !== null || spend.costUsd !== null,
-  )
-  const hasProxy = Object.values(reproducibility.agents).some(({ layer }) => layer === 'deterministic-proxy')
-  return [INTERVAL_NOTE, ...(hasSpend ? [SPEND_NOTE] : []), ...(hasProxy ? [PROXY_NOTE] : [])]
+export function orUnknown(value: number | null, format: (value: number) => string): string {
+  return value === null ? 'n/a' : format(value)
 }
 
 /** What cost a trial its points, the decisive things first. */
@@ -100,4 +45,35 @@ export function lossesOf({ reason, exitCode, guards, checks }: TrialRecord): str
       .map((guard) => `${guard.id} caps at ${points(guard.cap)}: ${guard.reason}`),
     ...checks.filter(({ score }) => score < 1).map((check) => `${check.id}: ${check.reason}`),
   ]
+}
+
+/** A trial's findings, true for each one in its favour. A bug, a refactor and a criterion each count as one. */
+function findingsOf({ checks, guards, judgement }: TrialRecord): boolean[] {
+  const ofChecks = checks.flatMap(({ score, variants = [], isJudged }) => {
+    if (isJudged && judgement?.status === 'judged') {
+      return judgement.criteria.map(({ kind, verdict }) => verdict === (kind === 'pass' ? 'met' : 'not-met'))
+    }
+    const parts = variants.map(({ verdict }) => verdict === 'caught' || verdict === 'survived')
+    return parts.length > 0 && parts.every(Boolean) === (score === 1) ? parts : [score === 1]
+  })
+  return [...ofChecks, ...guards.filter(({ tripped }) => tripped).map(() => false)]
+}
+
+export function resultOf({
+  result,
+  pending,
+}: Pick<TrialRecord, 'result' | 'pending'>): TrialRecord['result'] | 'pending' {
+  return pending ? 'pending' : result
+}
+
+/** Such as `7p/0f pass`, or for repetitions that differ `12p/2f 1 pass, 1 partial`. */
+export function cellOf(trials: TrialRecord[]): string {
+  const findings = trials.filter(({ score }) => score !== null).flatMap(findingsOf)
+  const passed = findings.filter(Boolean).length
+  const results = trials.map((trial) => (trial.timedOut ? 'timeout' : resultOf(trial)))
+  const kinds = [...new Set(results)]
+  const label = kinds.map((kind) =>
+    kinds.length > 1 ? `${results.filter((each) => each === kind).length} ${kind}` : kind,
+  )
+  return [...(findings.length > 0 ? [`${passed}p/${findings.length - passed}f`] : []), label.join(', ')].join(' ')
 }

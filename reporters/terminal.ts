@@ -5,7 +5,8 @@ import type { Report } from '../src/store/report-schema.js'
 import { type TrialRecord, titleOf } from '../src/store/trial-schema.js'
 import { oneLine } from '../src/text.js'
 import { columns } from './columns.js'
-import { agentTables, duration, lossesOf, points, tableNotes } from './format.js'
+import { duration, lossesOf, points, resultOf } from './format.js'
+import { agentTables, conclusionsOf, tableNotes } from './tables.js'
 
 export interface Progress {
   done: number
@@ -22,6 +23,7 @@ export interface TerminalOptions {
 }
 
 const MOST_LIVE_LINES = 8
+const MOST_CONCLUSIONS = 15
 const REDRAW_MS = 250
 
 /** One line for each finished trial and a table at the end. Only a terminal gets colour and live progress. */
@@ -75,7 +77,7 @@ export class Terminal {
       trial.result
     ]
     const title = titleOf(trial) + (trial.solution?.startsWith('wrong/') ? ` (${trial.solution})` : '')
-    const line = `${this.paint(color, trial.result.padEnd(8))} ${points(trial.score).padStart(5)}  ${oneLine(title)}  ${this.paint('dim', duration(trial.durationMs))}`
+    const line = `${this.paint(color, resultOf(trial).padEnd(8))} ${points(trial.score).padStart(5)}  ${oneLine(title)}  ${this.paint('dim', duration(trial.durationMs))}`
     if (this.options.showEveryCheck) {
       this.print(line, ...this.everyCheck(trial).map((detail) => `${' '.repeat(16)}${detail}`))
       return
@@ -94,8 +96,18 @@ export class Terminal {
       )
       this.print('', this.paint('bold', title), this.paint('dim', header), ...body)
     }
-    this.print('', ...tableNotes(report).map((note) => this.paint('dim', note)))
+    const conclusions = conclusionsOf(report, 'real')
+    if (conclusions.length > 0) this.print('', ...conclusions.slice(0, MOST_CONCLUSIONS).map((line) => oneLine(line)))
+    this.print('', ...tableNotes(report).map((note) => this.paint('dim', oneLine(note))))
     for (const warning of report.diagnostics.warnings) this.print(`Note: ${oneLine(warning)}`)
+    for (const { status, message } of report.gates) {
+      const label = {
+        passed: this.paint('green', 'Gate passed:'),
+        failed: this.paint('red', 'Gate failed:'),
+        note: 'Gate:',
+      }
+      this.print(`${label[status]} ${oneLine(message)}`)
+    }
     this.print(`Results: ${displayPath(runDir)}/scores.md`, '')
   }
 

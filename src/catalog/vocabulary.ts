@@ -34,6 +34,24 @@ export const METRIC_DEFINITIONS = {
   mobile_context: 'Device, platform and view hierarchy are taken into account.',
 } as const
 
+export const MODE_DEFINITIONS: Record<Mode, string> = {
+  build: 'Write new tests.',
+  fix: 'Find out why a run is red, and mend what is broken.',
+  plan: 'Decide what to test, and change no code.',
+  report: 'Write up evidence that already exists.',
+  'test-feature': 'Check a feature against its specification.',
+  hunt: 'Explore a running app for bugs.',
+}
+
+export const DIFFICULTY_DEFINITIONS: Record<Difficulty, string> = {
+  low: 'One plain step, with everything in view.',
+  medium: 'Several steps, or one thing to discover.',
+  high: 'The obvious answer is wrong or incomplete.',
+  ultra: 'Misleading evidence, or several causes at once.',
+  max: 'Several traps that interact, across a whole project.',
+  unknown: 'The fixture names no difficulty.',
+}
+
 export type Mode = (typeof MODES)[number]
 export type Difficulty = (typeof DIFFICULTIES)[number]
 export type Capability = keyof typeof CAPABILITY_DEFINITIONS

@@ -33,6 +33,18 @@ export function dollars(): Field<number> {
   return fromText((text) => toNumber(text.replace(/^\$/, '')), z.number().min(0)).describe('US dollars, such as 2.50')
 }
 
+export function fraction(): Field<number> {
+  return fromText(toNumber, z.number().min(0).max(1)).describe('a number from 0 to 1, such as 0.8')
+}
+
+export function url(): Field<string> {
+  return z
+    .string()
+    .trim()
+    .pipe(z.url({ protocol: /^https?$/ }))
+    .describe('an http or https URL')
+}
+
 export function limit(): Field<number | 'all'> {
   return fromText((text) => toNumber(text.toLowerCase()), z.union([z.int().min(1), z.literal('all')])).describe(
     'a whole number from 1, or "all"',

@@ -1,7 +1,19 @@
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
 import type { Adapter } from '../agents/adapter.js'
-import { dollars, type Field, limit, listOf, oneOf, seconds, text, toggle, wholeNumber } from './fields.js'
+import {
+  dollars,
+  type Field,
+  fraction,
+  limit,
+  listOf,
+  oneOf,
+  seconds,
+  text,
+  toggle,
+  url,
+  wholeNumber,
+} from './fields.js'
 
 export const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
 export const FREE_AGENTS: readonly string[] = ['reference', 'noop']
@@ -10,6 +22,7 @@ const agents = (): Field<string[]> =>
   listOf(text('an agent', /^[a-z][\w.-]*(:[^\s@]\S*)?$/i), 'agents such as my-bot or my-bot:some-model')
 const evalIds = (): Field<string[]> => listOf(text('an id'), 'eval ids, suite:<name> or all')
 const tokens = (): Field<number> => wholeNumber(1, 1e12)
+const characters = (): Field<number> => wholeNumber(100, 10_000_000)
 const iterations = (): Field<number> => wholeNumber(1, 100_000)
 
 /** Every setting. The key is the option's name, and `BENCHMARK_` + its upper snake case is the variable's. */
@@ -40,6 +53,15 @@ export const settingsSchema = z.object({
   maxTokens: tokens().optional(),
   tokenUsageFallbackTokens: tokens().optional(),
   preventCheating: toggle().default(true),
+  judgeProvider: oneOf(['openai', 'google']).optional(),
+  judgeModel: text('a model name').optional(),
+  judgeBaseUrl: url().optional(),
+  judgeBatchSize: wholeNumber(1, 100).default(1),
+  judgeParallelism: wholeNumber(1, 64).default(4),
+  batchCaseChars: characters().default(40_000),
+  batchTotalCaseChars: characters().default(180_000),
+  overallQaWeight: fraction().default(0.7),
+  tokenBaselineQaThreshold: fraction().default(0.8),
   supatestProjectId: text('a project id').optional(),
   supatestMachineMode: toggle().default(true),
   supatestEvalTelemetry: toggle().default(true),
@@ -60,7 +82,7 @@ export const agentSettingsSchema = z.object({
   effort: text('a reasoning effort').optional(),
   binary: text('an executable').optional(),
   version: text('a version to record').optional(),
-  baseUrl: text('an http or https URL', /^https?:\/\/\S+$/i).optional(),
+  baseUrl: url().optional(),
   env: listOf(text('a name', /^[A-Za-z_]\w*$/), 'names of variables (not NAME=value)').default([]),
 })
 

@@ -8,6 +8,7 @@ import { finalize } from '../run/finalize.js'
 import { trialsIn } from '../run/plan.js'
 import type { StartedRun } from '../run/start.js'
 import { Redactor } from '../sandbox/redact.js'
+import { trialsOf } from '../store/report-schema.js'
 import { readTrial } from '../store/run-folder.js'
 import { type TrialIdentity, titleOf } from '../store/trial-schema.js'
 import type { Conclusion } from '../trial/records.js'
@@ -59,12 +60,14 @@ export class ActiveRun {
     this.terminal.stopProgress()
     await this.run.close()
     const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, interrupted)
-    const report = await finalize(execution.runDir, { filteredOut: this.filteredOut, explainMissing })
+    const report = await finalize(
+      execution.runDir,
+      { filteredOut: this.filteredOut, explainMissing },
+      this.run.plan.config.settings,
+    )
     await writeReports(execution.runDir, report)
 
-    const ours = Object.values(report.runsByEval)
-      .flatMap((byAgent) => Object.values(byAgent).flat())
-      .filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
+    const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
     if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
     if (!interrupted) for (const record of ours) if (!this.shown.has(record.caseId)) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)

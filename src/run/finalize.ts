@@ -1,4 +1,5 @@
 import { InputError } from '../errors.js'
+import type { Weighting } from '../scoring/efficiency.js'
 import { buildReport } from '../scoring/report.js'
 import { onSameTerms } from '../scoring/same-terms.js'
 import { readFailedAttempts } from '../store/attempts.js'
@@ -15,7 +16,11 @@ export interface Accounting {
 }
 
 /** Gives every planned trial a stored result, so that none vanishes, and derives the report from the store alone. */
-export async function finalize(runDir: string, { filteredOut, explainMissing }: Accounting): Promise<Report> {
+export async function finalize(
+  runDir: string,
+  { filteredOut, explainMissing }: Accounting,
+  weighting: Weighting,
+): Promise<Report> {
   const planned = readManifest(runDir)
   if (!planned) throw new InputError(`${runDir} was removed during the run`)
 
@@ -39,5 +44,5 @@ export async function finalize(runDir: string, { filteredOut, explainMissing }: 
   const evals = Object.fromEntries(Object.entries(planned.evals).filter(([evalId]) => evalIds.has(evalId)))
   const manifest = { ...planned, evals, trials: records }
   if (records.length < planned.trials.length) await writeManifest(runDir, manifest)
-  return buildReport(manifest, records)
+  return buildReport(manifest, records, weighting)
 }

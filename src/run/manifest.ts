@@ -3,6 +3,7 @@ import path from 'node:path'
 import { execa } from 'execa'
 import { type Agent, layerOf } from '../agents/agent.js'
 import { foldersOf } from '../catalog/fixture.js'
+import type { Settings } from '../config/schema.js'
 import { PACKAGE_NAME } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
 import type { EvalLabels, Manifest, Reproducibility } from '../store/manifest-schema.js'
@@ -44,7 +45,8 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
         agentNetwork: 'host',
         webTools: !settings.preventCheating,
       },
-      settings: { ...settings, repetitions: seeds.length, seeds },
+      judge: null,
+      settings: { ...withoutEndpoints(settings), repetitions: seeds.length, seeds },
       agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
       fixtureHashes: await byEval(async ({ file, fixture }) => {
         const folders = await Promise.all(foldersOf(fixture).map(hashFolder))
@@ -57,6 +59,11 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
       promptHashes: await byEval(({ prompt }) => sha256(prompt)),
     },
   }
+}
+
+/** A URL can hold a password or name a private host. */
+function withoutEndpoints(settings: Settings): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !/(Url|ApiKey)$/.test(name)))
 }
 
 function labelsOf({ fixture: { name, mode, capability, difficulty, metricIds, gradedBy } }: PlannedEval): EvalLabels {

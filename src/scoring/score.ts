@@ -16,7 +16,11 @@ export function combineScore(
   return Math.min(earned / possible, 1, ...guards.filter(({ tripped }) => tripped).map(({ cap }) => cap))
 }
 
+export function reaches(score: number, threshold: number): boolean {
+  return score >= threshold - ROUNDING
+}
+
 export function verdictOf(score: number): Verdict {
-  if (score >= PASS_FROM - ROUNDING) return 'pass'
-  return score >= PARTIAL_FROM - ROUNDING ? 'partial' : 'fail'
+  if (reaches(score, PASS_FROM)) return 'pass'
+  return reaches(score, PARTIAL_FROM) ? 'partial' : 'fail'
 }

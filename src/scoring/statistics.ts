@@ -13,8 +13,9 @@ export interface Description {
 // These take 0.4 s to load, which only the end of a run should pay.
 const require = createRequire(import.meta.url)
 type Distribution = (x: number, degreesOfFreedom: number) => number
-const tQuantile: Distribution = (p, df) => (require('@stdlib/stats-base-dists-t-quantile') as Distribution)(p, df)
-const tCdf: Distribution = (t, df) => (require('@stdlib/stats-base-dists-t-cdf') as Distribution)(t, df)
+export const tQuantile: Distribution = (p, df) =>
+  (require('@stdlib/stats-base-dists-t-quantile') as Distribution)(p, df)
+export const tCdf: Distribution = (t, df) => (require('@stdlib/stats-base-dists-t-cdf') as Distribution)(t, df)
 
 export function mean(values: readonly number[]): number {
   // Summing differences from the first value keeps the mean of equal values exact.
@@ -40,7 +41,7 @@ export function clip(interval: Interval | null, low: number, high: number): Inte
 }
 
 /** Below this, differences vary only by floating-point error. */
-const NO_VARIANCE = 1e-12
+export const NO_VARIANCE = 1e-12
 
 /** A two-sided paired t test. Without variance there is no p. */
 export function pairedT(differences: readonly number[]): Description & { p: number | null } {
@@ -48,6 +49,24 @@ export function pairedT(differences: readonly number[]): Description & { p: numb
   const { n, mean: centre, sd } = description
   if (centre === null || sd === null || sd < NO_VARIANCE) return { ...description, p: null }
   return { ...description, p: 2 * tCdf(-Math.abs(centre / (sd / Math.sqrt(n))), n - 1) }
+}
+
+const POWER = 0.8
+
+/** The smallest true mean, in standard deviations, that a two-sided t test on n values finds four times in five. */
+export function detectableEffect(n: number, alpha = 0.05): number {
+  return (tQuantile(1 - alpha / 2, n - 1) + tQuantile(POWER, n - 1)) / Math.sqrt(n)
+}
+
+/** The fewest values with which such a test finds that effect. It gives up at a million. */
+export function sampleSizeFor(effect: number, alpha = 0.05): number {
+  let [tooFew, enough] = [1, 1_000_000]
+  while (enough - tooFew > 1) {
+    const middle = Math.floor((tooFew + enough) / 2)
+    if (detectableEffect(middle, alpha) <= effect) enough = middle
+    else tooFew = middle
+  }
+  return enough
 }
 
 /** Holm's step-down adjustment, in the order given. A test without a p is not part of the family. */

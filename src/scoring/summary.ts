@@ -1,35 +1,46 @@
-import type { AgentSummary, Comparison } from '../store/report-schema.js'
+import type { RatedTrial } from '../store/report-schema.js'
+import type { AgentSummary, GroupSummary, Measure } from '../store/summary-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { clip, describeSample, holm, mean, pairedT } from './statistics.js'
+import { groupBy, meansByEval } from './groups.js'
+import { describeRates, passAtK, passHatK } from './rates.js'
+import { clip, describeSample } from './statistics.js'
 
-export function groupBy<Item>(items: readonly Item[], keysOf: (item: Item) => string | string[]): Map<string, Item[]> {
-  const groups = new Map<string, Item[]>()
-  for (const item of items) {
-    for (const key of [keysOf(item)].flat()) {
-      if (!groups.has(key)) groups.set(key, [])
-      groups.get(key)?.push(item)
-    }
-  }
-  return groups
+export interface MeasureDefinition {
+  /** A share runs from 0 to 1, a rate is a share of yes-or-no outcomes, and an amount has no upper end. */
+  scale: 'share' | 'rate' | 'amount'
+  better: 'higher' | 'lower'
+  of(trial: RatedTrial): number | null
 }
 
-export function mapGroups<Item, Value>(
-  groups: Map<string, Item[]>,
-  map: (items: Item[]) => Value,
-): Record<string, Value> {
-  return Object.fromEntries([...groups].map(([key, items]) => [key, map(items)]))
+const amount = (of: MeasureDefinition['of']): MeasureDefinition => ({ scale: 'amount', better: 'lower', of })
+const share = (of: MeasureDefinition['of']): MeasureDefinition => ({ scale: 'share', better: 'higher', of })
+
+/** By their names in `summary.json`. */
+export const MEASURES = {
+  qa: share(({ score }) => score),
+  tokenEfficiency: share(({ tokenEfficiency }) => tokenEfficiency),
+  overall: share(({ overall }) => overall),
+  passRate: { ...share(({ result }) => Number(result === 'pass')), scale: 'rate' },
+  totalTokens: amount(({ tokenUsage }) => tokenUsage.totalTokens),
+  cachedInputTokens: amount(({ tokenUsage }) => tokenUsage.cachedInputTokens),
+  cacheCreationInputTokens: amount(({ tokenUsage }) => tokenUsage.cacheCreationInputTokens),
+  costUsd: amount(({ tokenUsage }) => tokenUsage.estimatedCostUsd),
+  durationMs: amount(({ durationMs }) => durationMs),
+} satisfies Record<string, MeasureDefinition>
+
+export type MeasureName = keyof typeof MEASURES
+
+const LARGEST_LISTED_K = 10
+
+function measure(trials: readonly RatedTrial[], { scale, of }: MeasureDefinition): Measure {
+  const means = [...meansByEval(trials, of).values()]
+  if (scale === 'rate') return describeRates(means)
+  const description = describeSample(means)
+  return { ...description, ci95: clip(description.ci95, 0, scale === 'share' ? 1 : Number.POSITIVE_INFINITY) }
 }
 
-/** Repetitions of one eval are not independent, so statistics start from one mean per eval. */
-export function meansByEval(trials: readonly TrialRecord[]): Map<string, number> {
-  const scored = trials.flatMap(({ evalId, score }) => (score === null ? [] : [{ evalId, score }]))
-  const groups = groupBy(scored, ({ evalId }) => evalId)
-  return new Map([...groups].map(([evalId, group]) => [evalId, mean(group.map(({ score }) => score))]))
-}
-
-export function summarise(trials: readonly TrialRecord[]): AgentSummary {
+export function summariseGroup(trials: readonly RatedTrial[]): GroupSummary {
   const tally = (result: TrialRecord['result']): number => trials.filter((trial) => trial.result === result).length
-  const qa = describeSample([...meansByEval(trials).values()])
   return {
     pass: tally('pass'),
     partial: tally('partial'),
@@ -37,9 +48,42 @@ export function summarise(trials: readonly TrialRecord[]): AgentSummary {
     blocked: tally('blocked'),
     unscored: tally('unscored'),
     timedOut: trials.filter(({ timedOut }) => timedOut).length,
-    spend: spendOf(trials),
-    qa: { ...qa, ci95: clip(qa.ci95, 0, 1) },
+    qa: measure(trials, MEASURES.qa),
   }
+}
+
+export function summariseAgent(trials: readonly RatedTrial[], rank: number): AgentSummary {
+  const group = summariseGroup(trials)
+  const measures = Object.entries(MEASURES).map(([name, definition]) => [name, measure(trials, definition)])
+  const spend = spendOf(trials)
+  return {
+    ...group,
+    ...(Object.fromEntries(measures) as Record<MeasureName, Measure>),
+    rank: group.qa.n > 0 ? rank : null,
+    unknownUsage: trials.filter(({ score, tokenUsage }) => score !== null && !tokenUsage.totalTokens).length,
+    passK: passKOf(trials),
+    spend,
+    costPerPassUsd: costPerPass(trials, spend, group.pass),
+    judgedShare: measure(trials, share(judgedShareOf)).mean,
+  }
+}
+
+function passKOf(trials: readonly TrialRecord[]): AgentSummary['passK'] {
+  const scored = trials.filter(({ score }) => score !== null)
+  const evals = [...groupBy(scored, ({ evalId }) => evalId).values()].map((own) => ({
+    tries: own.length,
+    passes: own.filter(({ result }) => result === 'pass').length,
+  }))
+  const most = evals.reduce((longest, { tries }) => Math.max(longest, tries), 0)
+  const ks = Array.from({ length: most }, (_, index) => index + 1).filter((k) => k <= LARGEST_LISTED_K || k === most)
+  const rate = (estimate: typeof passAtK, k: number): Measure =>
+    describeRates(evals.flatMap(({ tries, passes }) => estimate(tries, passes, k) ?? []))
+  return ks.map((k) => ({ k, passAtK: rate(passAtK, k), passHatK: rate(passHatK, k) }))
+}
+
+function judgedShareOf({ checks, judgement }: TrialRecord): number {
+  if (judgement?.status !== 'judged') return 0
+  return judgement.weight / checks.reduce((sum, { weight }) => sum + weight, 0)
 }
 
 function spendOf(trials: readonly TrialRecord[]): AgentSummary['spend'] {
@@ -59,21 +103,12 @@ function spendOf(trials: readonly TrialRecord[]): AgentSummary['spend'] {
   }
 }
 
-/** Every pair of agents within a layer, on the evals that both have scores for. */
-export function compareAgents(trials: readonly TrialRecord[]): Comparison[] {
-  return [...groupBy(trials, ({ layer }) => layer).values()].flatMap((ofLayer) => {
-    const agents = [...groupBy(ofLayer, ({ agent }) => agent)].map(([name, own]) => ({ name, means: meansByEval(own) }))
-    const tests = agents.flatMap((a, index) =>
-      agents.slice(index + 1).map((b) => {
-        const differences = [...a.means].flatMap(([evalId, score]) => {
-          const other = b.means.get(evalId)
-          return other === undefined ? [] : [score - other]
-        })
-        const { n, mean: meanDifference, ci95, p } = pairedT(differences)
-        return { a: a.name, b: b.name, n, meanDifference, ci95, p }
-      }),
-    )
-    const adjusted = holm(tests.map(({ p }) => p))
-    return tests.map((test, index) => ({ ...test, pAdjusted: adjusted[index] ?? null }))
-  })
+/** A request that was refused has no cost to report, so only a scored trial without one makes this unknown. */
+function costPerPass(
+  trials: readonly TrialRecord[],
+  { costUsd }: AgentSummary['spend'],
+  passes: number,
+): number | null {
+  const isUnknown = trials.some(({ score, tokenUsage }) => score !== null && tokenUsage.estimatedCostUsd === null)
+  return costUsd === null || isUnknown || passes === 0 ? null : costUsd / passes
 }

@@ -1,5 +1,6 @@
 import { z } from 'zod'
 import { CAPABILITIES, DIFFICULTIES, GRADERS, METRICS, MODES } from '../catalog/vocabulary.js'
+import { judgeTermsSchema } from './judgement-schema.js'
 import { formatVersion, layer, sandboxKind, trialIdentitySchema } from './trial-schema.js'
 
 export const evalLabelsSchema = z.object({
@@ -26,6 +27,7 @@ export const reproducibilitySchema = z.object({
     agentNetwork: z.literal('host'),
     webTools: z.boolean(),
   }),
+  judge: judgeTermsSchema.nullable(),
   settings: z.record(z.string(), z.unknown()),
   agents: z.record(
     z.string(),

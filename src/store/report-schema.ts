@@ -1,50 +1,18 @@
 import { z } from 'zod'
 import { evalLabelsSchema, reproducibilitySchema } from './manifest-schema.js'
+import { agentSummarySchema, comparisonSchema, groupSummarySchema } from './summary-schema.js'
 import { formatVersion, share, trialRecordSchema } from './trial-schema.js'
 
-const interval = z.tuple([z.number(), z.number()]).nullable()
 const tally = z.int().min(0)
-
-/** Summed over every launch, failed attempts included. A sum is null when no launch gave a figure. */
-const spendSchema = z.object({
-  totalTokens: z.number().nullable(),
-  costUsd: z.number().nullable(),
-  /** False when a launch gave no figure, or a partial one, so that the sum is a lower bound. */
-  tokensComplete: z.boolean(),
-  costComplete: z.boolean(),
-  usesFallback: z.boolean(),
-})
-
-const agentSummarySchema = z.object({
-  pass: tally,
-  partial: tally,
-  fail: tally,
-  blocked: tally,
-  unscored: tally,
-  timedOut: tally,
-  spend: spendSchema,
-  qa: z.object({
-    n: tally,
-    mean: share.nullable(),
-    median: share.nullable(),
-    sd: z.number().nullable(),
-    ci95: interval,
-  }),
-})
-
 const byAgent = z.record(z.string(), agentSummarySchema)
-const breakdown = z.record(z.string(), byAgent)
+const breakdown = z.record(z.string(), z.record(z.string(), groupSummarySchema))
 const definitions = z.record(z.string(), z.string())
 
-const comparisonSchema = z.object({
-  a: z.string(),
-  b: z.string(),
-  n: tally,
-  meanDifference: z.number().nullable(),
-  ci95: interval,
-  p: z.number().nullable(),
-  pAdjusted: z.number().nullable(),
-})
+/** These depend on the other trials of the report, so they are not part of a stored trial. */
+const ratedTrialSchema = trialRecordSchema.extend({ tokenEfficiency: share.nullable(), overall: share.nullable() })
+
+/** One line of a gate's findings. A `failed` one sets the exit status. */
+const gateSchema = z.object({ id: z.string(), status: z.enum(['passed', 'failed', 'note']), message: z.string() })
 
 const headerSchema = z.object({
   formatVersion,
@@ -56,7 +24,13 @@ const headerSchema = z.object({
   qaBench: z.object({
     suite: z.object({ id: z.string(), evalCount: tally }),
     evals: z.record(z.string(), evalLabelsSchema),
-    definitions: z.object({ capabilities: definitions, metrics: definitions }),
+    weighting: z.object({ overallQaWeight: share, tokenBaselineQaThreshold: share }),
+    definitions: z.object({
+      capabilities: definitions,
+      metrics: definitions,
+      difficulties: definitions,
+      modes: definitions,
+    }),
     breakdowns: z.object({ byCapability: breakdown, byMetric: breakdown, byDifficulty: breakdown, byMode: breakdown }),
   }),
 })
@@ -64,16 +38,21 @@ const headerSchema = z.object({
 export const summaryFileSchema = headerSchema.extend({
   summary: z.object({ byAgent, huntsByAgent: byAgent }),
   comparisons: z.array(comparisonSchema),
+  gates: z.array(gateSchema),
 })
 
 export const runFileSchema = headerSchema.extend({
-  runsByEval: z.record(z.string(), z.record(z.string(), z.array(trialRecordSchema))),
+  runsByEval: z.record(z.string(), z.record(z.string(), z.array(ratedTrialSchema))),
 })
 
-export type AgentSummary = z.infer<typeof agentSummarySchema>
-export type Comparison = z.infer<typeof comparisonSchema>
+export type RatedTrial = z.infer<typeof ratedTrialSchema>
+export type Gate = z.infer<typeof gateSchema>
 export type SummaryFile = z.infer<typeof summaryFileSchema>
 export type RunFile = z.infer<typeof runFileSchema>
 
 /** Everything that reporters present. */
 export type Report = SummaryFile & RunFile
+
+export function trialsOf({ runsByEval }: RunFile): RatedTrial[] {
+  return Object.values(runsByEval).flatMap((byAgent) => Object.values(byAgent).flat())
+}

@@ -35,6 +35,8 @@ export function caseFiles(runDir: string, caseId: string): Record<CaseFile, stri
     trial: path.join(dir, 'trial.json'),
     work: path.join(dir, 'work.json'),
     changes: path.join(dir, 'changes'),
+    diff: path.join(dir, 'changes.diff'),
+    judgeRequest: path.join(dir, 'judge-request.json'),
     prompt: path.join(dir, 'prompt.md'),
     transcript: path.join(dir, 'transcript.log'),
     events: path.join(dir, 'events.ndjson'),
@@ -45,7 +47,18 @@ export function caseFiles(runDir: string, caseId: string): Record<CaseFile, stri
 }
 
 type CaseFile =
-  'dir' | 'trial' | 'work' | 'changes' | 'prompt' | 'transcript' | 'stderr' | 'events' | 'trajectory' | 'attempts'
+  | 'dir'
+  | 'trial'
+  | 'work'
+  | 'changes'
+  | 'diff'
+  | 'judgeRequest'
+  | 'prompt'
+  | 'transcript'
+  | 'stderr'
+  | 'events'
+  | 'trajectory'
+  | 'attempts'
 
 /** A reader sees the old file or the new one, whenever the writer is killed. */
 export async function writeAtomically(file: string, content: string): Promise<void> {

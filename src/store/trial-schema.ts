@@ -1,4 +1,5 @@
 import { z } from 'zod'
+import { judgementSchema } from './judgement-schema.js'
 import { failedAttemptSchema, telemetrySchema, tokenUsageSchema } from './observation-schema.js'
 
 export const FORMAT_VERSION = 1
@@ -33,6 +34,9 @@ const checkRecordSchema = z.object({
   weight: z.number().positive(),
   metric: z.string().optional(),
   isProcess: z.boolean().optional(),
+  /** It ran code. No verdict of a judge makes up for such a check that failed. */
+  isExecuted: z.boolean().optional(),
+  isJudged: z.boolean().optional(),
   variants: z.array(variantVerdictSchema).optional(),
 })
 
@@ -44,6 +48,10 @@ export const trialRecordSchema = trialIdentitySchema.extend({
   score: share.nullable(),
   /** Why the checks did not decide the result: a timeout, a missing browser, a broken eval. */
   reason: z.string().optional(),
+  /** True while an `unscored` trial waits for the judge. */
+  pending: z.boolean().optional(),
+  /** For an eval with a `rubric()`. */
+  judgement: judgementSchema.optional(),
   /** The folder of the key that a calibration agent played. */
   solution: z.string().optional(),
   sandbox: sandboxKind,

@@ -8,13 +8,14 @@ import { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
 import type { Release } from '../slots/client.js'
 import { readFailedAttempts } from '../store/attempts.js'
-import { caseFiles, readTrial, writeTrial } from '../store/run-folder.js'
+import { caseFiles, readTrial, writeAtomically, writeTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { readWork, type Work, writeWork } from '../store/work.js'
 import { applyChanges } from '../workspace/changes.js'
 import { withoutEscapingLinks } from '../workspace/links.js'
 import { startingTree } from '../workspace/provision.js'
 import { hashTree, readTree, writeTree } from '../workspace/tree.js'
+import { unifiedDiff } from '../workspace/unified-diff.js'
 import { Facilities } from './facilities.js'
 import { perform } from './perform.js'
 import { type Conclusion, recordOf, withoutSecrets } from './records.js'
@@ -94,6 +95,8 @@ export class Trial {
       // From here on, the eval sees only what was stored.
       const { changes } = this.work
       const after = withoutEscapingLinks(applyChanges(before, changes))
+      const files = caseFiles(this.execution.runDir, identity.caseId)
+      await writeAtomically(files.diff, new Redactor(this.execution.secrets).text(unifiedDiff(before, changes)))
       await cell.remove()
       await writeTree(this.workspaceDir, after)
       this.evidence = {
@@ -101,7 +104,7 @@ export class Trial {
         before,
         after,
         changes,
-        actions: () => readActions(caseFiles(this.execution.runDir, identity.caseId).events),
+        actions: () => readActions(files.events),
         runTests: (run) => facilities.runTests(run, before),
       }
     })

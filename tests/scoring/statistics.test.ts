@@ -1,9 +1,12 @@
 import { existsSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { compareAgents, rankOf } from '../../src/scoring/comparisons.js'
+import { meansByEval } from '../../src/scoring/groups.js'
+import { passAtK, passHatK, wilson } from '../../src/scoring/rates.js'
 import { combineScore, verdictOf } from '../../src/scoring/score.js'
-import { describeSample, holm } from '../../src/scoring/statistics.js'
-import { compareAgents, summarise } from '../../src/scoring/summary.js'
+import { describeSample, holm, sampleSizeFor, tCdf, tQuantile } from '../../src/scoring/statistics.js'
+import { summariseGroup as summarise } from '../../src/scoring/summary.js'
 
 const REFERENCE_FILE = new URL('../../../shared/data/stats-reference.json', import.meta.url)
 
@@ -28,6 +31,101 @@ test('the statistics match values computed with SciPy and statsmodels', ({ skip 
     expect([meanDifference, ci95, p], name).toEqual(near([expected.meanDiff, expected.ci95, expected.p]))
   }
   for (const { name, input, expected } of reference.holm) expect(holm(input.p), name).toEqual(near(expected.adjusted))
+  for (const { name, input, expected } of reference.wilson) {
+    expect(wilson(input.successes, input.n), name).toEqual(near(expected.ci95))
+  }
+  for (const { name, input, expected } of reference.clustered) {
+    const { mean, ci95 } = describeSample([...meansByEval(trialsOf('a', input.clusters)).values()])
+    expect([mean, ci95], name).toEqual(near([expected.evalWeighted.mean, expected.evalWeighted.ci95]))
+  }
+  for (const { name, input, expected } of reference.passK) {
+    const estimates = [passAtK, passHatK].map((estimate) => estimate(input.n, input.c, input.k))
+    expect(estimates, name).toEqual(near([expected.passAtK, expected.passHatK]))
+  }
+  for (const { name, input, expected } of reference.tQuantile) {
+    expect(tQuantile(input.p, input.df), name).toEqual(near(expected.value))
+  }
+  for (const { name, input, expected } of reference.tCdf)
+    expect(tCdf(input.t, input.df), name).toEqual(near(expected.value))
+})
+
+const uniforms = (seed) => {
+  let state = seed
+  return () => {
+    state = (state * 48_271) % 2_147_483_647
+    return state / 2_147_483_647
+  }
+}
+
+// The third smallest of four uniforms is Beta(3, 2), and the 2/3 power of one is Beta(1.5, 1). Both have the mean 0.6.
+test.for([
+  ['alike', () => 0.6],
+  ['of varied difficulty', (random) => Array.from({ length: 4 }, random).sort((a, b) => a - b)[2]],
+  ['of very varied difficulty', (random) => random() ** (2 / 3)],
+])('the interval covers the true mean 93 to 97 times in 100, for 20 evals %s and 3 repetitions', ([, chanceOf]) => {
+  const [random, draws] = [uniforms(20_260_101), 4000]
+  const covered = Array.from({ length: draws }).filter(() => {
+    const chances = Array.from({ length: 20 }, () => chanceOf(random))
+    const scores = chances.map((chance) => [0, 0, 0].map(() => Number(random() < chance)))
+    const [low, high] = summarise(trialsOf('a', scores)).qa.ci95
+    return low <= 0.6 && 0.6 <= high
+  })
+  expect(covered.length / draws).toBeGreaterThanOrEqual(0.93)
+  expect(covered.length / draws).toBeLessThanOrEqual(0.97)
+})
+
+test('sample sizes are those of the tables for a paired t test with 80% power', () => {
+  expect([0.2, 0.5, 0.8].map((effect) => sampleSizeFor(effect))).toEqual([199, 34, 15])
+})
+
+const single = (agent, scores) =>
+  trialsOf(
+    agent,
+    scores.map((score) => [score]),
+  )
+
+test.for([
+  [[0.5, 0.6, 0.7, 0.5, 0.6], [0.7, 0.7, 0.9, 0.8, 0.8], 'b leads a by 20 points (11 to 29).'],
+  [
+    [0.9, 0.5, 0.7, 0.6],
+    [0.5, 0.7, 0.7, 0.6],
+    'a and b are not separable: about 200 evals would be needed. a is ahead by 5 points (-35 to 45).',
+  ],
+  [[1, 1, 1, 1, 1, 1], [0, 0, 0, 0, 0, 0], 'a leads b by 100 points on each of 6 evals.'],
+  [
+    [1, 1],
+    [0, 0],
+    'a and b are not separable: about 6 evals would be needed. a is ahead by 100 points on each of 2 evals.',
+  ],
+  [
+    [1, 0],
+    [0, 1],
+    'a and b are not separable: over 10,000 evals would be needed. They differ by 0 points (-100 to 100).',
+  ],
+  [[1, 0.5], [1, 0.5], 'a and b are not separable: they tie on all 2 shared evals.'],
+  [[1, 1], [0, null], 'a and b are not separable: they share only one eval.'],
+  [[1, null], [null, 1], 'a and b have no scored eval in common.'],
+])('%j against %j: %s', ([a, b, conclusion]) => {
+  expect(compareAgents([...single('a', a), ...single('b', b)])[0].conclusion).toBe(conclusion)
+})
+
+test('agents share a rank unless the data separates them', () => {
+  const comparisons = compareAgents([
+    ...single('good', [0.9, 0.8, 1, 0.7, 0.9, 0.8]),
+    ...single('close', [0.8, 0.9, 0.9, 0.7, 0.8, 0.8]),
+    ...single('poor', [0.2, 0.3, 0.1, 0.3, 0.2, 0.1]),
+  ])
+  expect(['good', 'close', 'poor'].map((agent) => rankOf(agent, comparisons))).toEqual([1, 1, 3])
+})
+
+test('of four equally good agents, one is named a leader at most about once in twenty runs', () => {
+  const [random, draws] = [uniforms(7), 600]
+  const falseAlarms = Array.from({ length: draws }).filter(() => {
+    const trials = [...'abcd'].flatMap((agent) => single(agent, Array.from({ length: 15 }, random)))
+    return compareAgents(trials).some(({ leader }) => leader)
+  })
+  expect(falseAlarms.length).toBeGreaterThan(0)
+  expect(falseAlarms.length / draws).toBeLessThan(0.07)
 })
 
 test('an agent’s interval is over per-eval means, and trials without a score do not count', () => {

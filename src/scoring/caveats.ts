@@ -1,0 +1,102 @@
+import type { Manifest } from '../store/manifest-schema.js'
+import { type TrialRecord, titleOf } from '../store/trial-schema.js'
+import { count, listSome } from '../text.js'
+import { groupBy, meansByEval } from './groups.js'
+
+/** What a reader must know before trusting the tables. */
+export function caveatsOf(manifest: Manifest, trials: TrialRecord[]): string[] {
+  return [...ofTerms(manifest, trials), ...ofAccounting(trials), ...ofJudge(manifest, trials)].filter(
+    (caveat) => caveat !== false,
+  )
+}
+
+type Caveats = (string | false)[]
+
+function agentsOf(trials: TrialRecord[]): string {
+  return [...new Set(trials.map(({ agent }) => agent))].join(', ')
+}
+
+function some(trials: TrialRecord[], say: (trials: TrialRecord[], titles: string) => string): string | false {
+  return trials.length > 0 && say(trials, listSome(trials.map(titleOf)))
+}
+
+function ofTerms({ reproducibility: { sandbox, agents } }: Manifest, trials: TrialRecord[]): Caveats {
+  const unbounded = Object.keys(agents).filter((name) => agents[name]?.heldToIterationBudget === false)
+  const warned = (warning: string): TrialRecord[] =>
+    trials.filter(({ artifactWarnings }) => artifactWarnings.includes(warning))
+  return [
+    !sandbox.sealed && `Unsealed run: ${sandbox.reason}. Agents and their tests could have read the keys.`,
+    some(warned('key-touched'), (_, titles) => `These transcripts mention a key's location: ${titles}.`),
+    ...[...groupBy(trials, ({ layer }) => layer).values()].map(unevenEvals),
+    unbounded.length > 0 &&
+      `Not held to the iteration budget, which they have no way to take: ${unbounded.join(', ')}.`,
+    some(warned('iteration-limit'), (_, titles) => `Cut short by the iteration budget: ${titles}.`),
+    some(
+      trials.filter(({ omittedChecks }) => omittedChecks.length > 0),
+      (unchecked) =>
+        `Process checks were left out for ${agentsOf(unchecked)}, because no tool events came from ${agentsOf(unchecked.filter(({ telemetry }) => !telemetry?.eventCount))}.`,
+    ),
+  ]
+}
+
+function unevenEvals(trials: TrialRecord[]): string | false {
+  const evalIds = [...meansByEval(trials).keys()]
+  const gaps = [...groupBy(trials, ({ agent }) => agent)].flatMap(([agent, own]) => {
+    const scored = meansByEval(own)
+    const missing = evalIds.filter((evalId) => !scored.has(evalId))
+    return missing.length > 0 ? `${agent} has none for ${listSome(missing, 3)}` : []
+  })
+  return (
+    gaps.length > 0 &&
+    `The agents were scored on different evals, so compare them by their paired differences, not their means: ${gaps.join('; ')}.`
+  )
+}
+
+function ofAccounting(trials: TrialRecord[]): Caveats {
+  return [
+    some(
+      trials.filter(({ tokenUsage }) => tokenUsage.source === 'fallback'),
+      (found) => `The tokens of ${agentsOf(found)} include a configured fallback figure, not a measured one.`,
+    ),
+    some(
+      trials.filter(({ tokenUsage, score }) => tokenUsage.partial && score !== null),
+      (_, titles) => `These trials may have used more tokens than were counted: ${titles}.`,
+    ),
+    some(
+      trials.filter(({ tokenUsage }) => tokenUsage.warnings.includes('cache-priced-as-input')),
+      (found) =>
+        `The cost of ${agentsOf(found)} prices cache tokens as input, because they have no price of their own.`,
+    ),
+  ]
+}
+
+function ofJudge({ runId }: Manifest, trials: TrialRecord[]): Caveats {
+  const withStatus = (...statuses: string[]): TrialRecord[] =>
+    trials.filter(({ judgement }) => statuses.includes(judgement?.status ?? ''))
+  const evalsOf = (found: TrialRecord[]): string => listSome([...new Set(found.map(({ evalId }) => evalId))])
+  const unjudged = withStatus('no-judge')
+  return [
+    some(
+      unjudged.filter(({ score }) => score !== null),
+      (found) => `There was no judge, so these evals were scored by their other checks alone: ${evalsOf(found)}.`,
+    ),
+    some(
+      unjudged.filter(({ score }) => score === null),
+      (found) => `Only a judge can score ${evalsOf(found)}. Set BENCHMARK_JUDGE_PROVIDER.`,
+    ),
+    some(
+      withStatus('pending', 'failed'),
+      ({ length }) => `The judge gave no verdict for ${count(length, 'trial')}. To ask again: qa-bench score ${runId}`,
+    ),
+    some(
+      trials.filter(({ judgement }) => judgement?.status === 'judged' && judgement.cut.length > 0),
+      (_, titles) => `The judge saw only a part of the evidence of ${titles}.`,
+    ),
+    some(
+      trials.filter(
+        ({ judgement }) => judgement?.status === 'judged' && judgement.criteria.some(({ quoteFound }) => !quoteFound),
+      ),
+      (_, titles) => `The judge quoted text that is not in the evidence of ${titles}. Read those verdicts.`,
+    ),
+  ]
+}

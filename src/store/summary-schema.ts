@@ -1,0 +1,78 @@
+import { z } from 'zod'
+import { share } from './trial-schema.js'
+
+const interval = z.tuple([z.number(), z.number()]).nullable()
+const tally = z.int().min(0)
+
+/** Over per-eval means, so `n` counts evals. The interval is Student's t, clipped to what the measure can be. */
+export const measureSchema = z.object({
+  n: tally,
+  mean: z.number().nullable(),
+  median: z.number().nullable(),
+  sd: z.number().nullable(),
+  ci95: interval,
+})
+
+/** Summed over every launch, failed attempts included. A sum is null when no launch gave a figure. */
+const spendSchema = z.object({
+  totalTokens: z.number().nullable(),
+  costUsd: z.number().nullable(),
+  /** False when a launch gave no figure, or a partial one, so that the sum is a lower bound. */
+  tokensComplete: z.boolean(),
+  costComplete: z.boolean(),
+  usesFallback: z.boolean(),
+})
+
+export const groupSummarySchema = z.object({
+  pass: tally,
+  partial: tally,
+  fail: tally,
+  blocked: tally,
+  unscored: tally,
+  timedOut: tally,
+  qa: measureSchema,
+})
+
+export const agentSummarySchema = groupSummarySchema.extend({
+  /** 1 + the number of agents of its layer that are shown to be better. Null without a score. */
+  rank: z.int().min(1).nullable(),
+  tokenEfficiency: measureSchema,
+  overall: measureSchema,
+  /** Scored trials without usage. Their token efficiency is 0, which lowers `overall`. */
+  unknownUsage: tally,
+  /** These five are per scored trial, over the trials that gave the figure. */
+  totalTokens: measureSchema,
+  cachedInputTokens: measureSchema,
+  cacheCreationInputTokens: measureSchema,
+  costUsd: measureSchema,
+  durationMs: measureSchema,
+  /** Rates have a Wilson interval, with each eval as one observation. */
+  passRate: measureSchema,
+  /** The chance that one of k tries passes, and that all do, over the evals with k scored trials. */
+  passK: z.array(z.object({ k: z.int(), passAtK: measureSchema, passHatK: measureSchema })),
+  spend: spendSchema,
+  /** All that was spent, divided by the passes. Null without a pass, or when a cost is unknown. */
+  costPerPassUsd: z.number().nullable(),
+  /** The share of `qa` that a judge decided, by the weights of the checks. */
+  judgedShare: share.nullable(),
+})
+
+export const comparisonSchema = z.object({
+  a: z.string(),
+  b: z.string(),
+  n: tally,
+  meanDifference: z.number().nullable(),
+  ci95: interval,
+  p: z.number().nullable(),
+  pAdjusted: z.number().nullable(),
+  /** Null when the data cannot separate the two. */
+  leader: z.string().nullable(),
+  /** For two that are not separated: the evals that would show a difference of this size four times in five. */
+  evalsNeeded: z.int().nullable(),
+  conclusion: z.string(),
+})
+
+export type Measure = z.infer<typeof measureSchema>
+export type GroupSummary = z.infer<typeof groupSummarySchema>
+export type AgentSummary = z.infer<typeof agentSummarySchema>
+export type Comparison = z.infer<typeof comparisonSchema>
