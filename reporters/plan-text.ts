@@ -2,6 +2,8 @@ import type { CommandAgent } from '../src/agents/agent.js'
 import { shellQuote } from '../src/agents/command-template.js'
 import { invocationOf, placesUnder } from '../src/agents/invocation.js'
 import { profileOf } from '../src/agents/profile.js'
+import type { JudgeSetup } from '../src/judge/setup.js'
+import type { PlannedEval } from '../src/run/context.js'
 import { secretsOf } from '../src/run/desk.js'
 import { type Plan, trialsIn } from '../src/run/plan.js'
 import { Redactor } from '../src/sandbox/redact.js'
@@ -11,10 +13,12 @@ import { duration } from './format.js'
 
 /** What is about to run and, where an agent may cost money, how long that can take. */
 export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = new Set()): string[] {
-  const { parallelism, timeoutSeconds } = plan.config.settings
+  const { parallelism, timeoutSeconds, scoreExisting } = plan.config.settings
   const trials = trialsIn(plan)
   const agents = [...new Set(trials.map(({ agent }) => agent))]
-  const paid = trialsIn({ evals: plan.evals.filter(({ blockedBy }) => !blockedBy) }).filter(
+  const canRun = ({ blockedBy, fixture }: PlannedEval): boolean =>
+    !blockedBy && !scoreExisting && (fixture.gradedBy !== 'judge' || plan.judge !== undefined)
+  const paid = trialsIn({ evals: plan.evals.filter(canRun) }).filter(
     ({ play, caseId }) => !play && !alreadyScored.has(caseId),
   )
   const worstCase = duration(Math.ceil(paid.length / parallelism) * timeoutSeconds * 1000)
@@ -29,7 +33,13 @@ export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = ne
     ...plan.agents.flatMap((agent) =>
       agent.kind === 'command' && agents.includes(agent.name) ? describeBilling(agent) : [],
     ),
+    ...(plan.judge ? [describeJudge(plan.judge)] : []),
   ]
+}
+
+export function describeJudge({ terms, apiKey, keyName, baseUrl }: JudgeSetup): string {
+  const where = baseUrl ? `, at ${new URL(baseUrl).origin}` : ''
+  return oneLine(`The judge ${terms.model} ${apiKey ? `bills the key in ${keyName}` : 'is given no key'}${where}`)
 }
 
 export function describeBilling({ name, version, billing, baseUrl, layer }: CommandAgent): string {

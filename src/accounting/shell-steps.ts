@@ -31,12 +31,13 @@ const LAUNCHER =
   /^(npx|pnpx|bunx|(npm|pnpm|yarn|bun) (exec|dlx|x)|(pnpm|yarn|bun)(?= (vitest|jest|playwright|wdio|cypress))|python3? -m) (-\S* )*/
 const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??\t*\2(?=\n|$)/gs
 const QUOTED_OR_COMMENT = /'[^']*'|"(?:\\[\s\S]|[^"\\])*"|\\.|(?<=^|\s)#.*/g
+const IN_SHELL = /^\s*\S*\b(ba|z)?sh\s+-\w*c\s/
 const MOST_OPERANDS = 50
 
 /** Reads commands as a shell would, so that `echo "npm test"` or `cat vitest.config.ts` is no test run. */
 export function shellSteps(command: string, depth = 0): ShellStep[] {
   const script = command.replace(HERE_DOCUMENT, '$3')
-  const wrapped = depth < 3 && /^\s*\S*\b(ba|z)?sh\s+-\w*c\s/.test(command) ? innerScript(command) : undefined
+  const wrapped = depth < 3 && IN_SHELL.test(command) ? innerScript(command) : undefined
   if (wrapped !== undefined) return shellSteps(wrapped, depth + 1)
 
   const code = script.replace(QUOTED_OR_COMMENT, (match) => (match.startsWith('#') ? '' : match))
@@ -54,6 +55,10 @@ export function shellSteps(command: string, depth = 0): ShellStep[] {
     const operands = files.length > 0 && named !== 'test' ? files : args
     return { category, operands: operands.slice(0, MOST_OPERANDS).map((word) => word.slice(0, 300)) }
   })
+}
+
+export function unwrapShell(command: string): string {
+  return (IN_SHELL.test(command) && innerScript(command)) || command
 }
 
 /** Some CLIs report every command as `bash -lc '<command>'`. */

@@ -24,27 +24,45 @@ export function loadCatalog(layout: Layout): Catalog {
   )
   const files = findEvalFiles(layout, fixtureIds)
   const entries = new Map<string, CatalogEntry>()
-  for (const { file, evalIds } of files) {
-    for (const evalId of evalIds) {
-      const other = entries.get(evalId)?.file
-      const problem = other && `"${evalId}" is registered by both ${displayPath(other)} and ${displayPath(file)}`
-      entries.set(evalId, problem ? { evalId, file, kind: 'broken', problem } : load(layout, evalId, file, fixtureIds))
+  const add = (entry: CatalogEntry): void => {
+    const { evalId, file } = entry
+    const other = entries.get(evalId)?.file
+    const problem = other && `"${evalId}" is registered by both ${displayPath(other)} and ${displayPath(file)}`
+    entries.set(evalId, problem ? { evalId, file, kind: 'broken', problem } : entry)
+  }
+  for (const { file, evalIds } of files) for (const evalId of evalIds) add(loadNamed(layout, evalId, file, fixtureIds))
+
+  const withEvalFile = new Set(entries.keys())
+  for (const { file, folders } of files) {
+    for (const folder of folders) {
+      if (folder.kind === 'missing') {
+        add({ evalId: displayPath(file), file, kind: 'broken', problem: `${displayPath(file)}: ${folder.problem}` })
+        continue
+      }
+      const free = folder.evalIds.filter((id) => folder.layout.tasks !== layout.tasks || !withEvalFile.has(id))
+      for (const evalId of free) add(load(folder.layout, evalId, file, true))
     }
   }
   return {
     entries: [...entries.values()].sort((a, b) => byNaturalOrder(a.evalId, b.evalId)),
-    unclaimedFiles: files.filter(({ evalIds }) => evalIds.length === 0).map(({ file }) => file),
+    unclaimedFiles: files
+      .filter(({ evalIds, folders }) => evalIds.length + folders.length === 0)
+      .map(({ file }) => file),
   }
 }
 
-function load(layout: Layout, evalId: string, file: string, fixtureIds: string[]): CatalogEntry {
+function loadNamed(layout: Layout, evalId: string, file: string, fixtureIds: string[]): CatalogEntry {
   if (!fixtureIds.includes(evalId)) {
     const missing = displayPath(path.join(layout.tasks, evalId, 'fixture.json'))
     const problem = `${displayPath(file)} registers "${evalId}", but there is no ${missing}.`
     return { evalId, file, kind: 'broken', problem: problem + didYouMean(evalId, fixtureIds) }
   }
+  return load(layout, evalId, file, false)
+}
+
+function load(layout: Layout, evalId: string, file: string, isFromFolder: boolean): CatalogEntry {
   try {
-    return { evalId, file, kind: 'ready', fixture: loadFixture(layout, evalId) }
+    return { evalId, file, kind: 'ready', fixture: loadFixture(layout, evalId, isFromFolder) }
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     return { evalId, file, kind: 'broken', problem: error.message }

@@ -2,14 +2,18 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { globSync } from 'tinyglobby'
 import type { Layout } from '../paths.js'
-import { isCall, isFunction, type Located, namesAlong, parseNodes, stringValue } from '../syntax.js'
+import { calledName, isCall, isFunction, type Located, namesAlong, parseNodes, stringValue } from '../syntax.js'
 import { byNaturalOrder } from '../text.js'
+import { type FixtureFolder, findFixtureFolder } from './fixture-folder.js'
+import { pathValue } from './path-value.js'
 
 export const EVAL_FILE_GLOB = 'evals/**/*.eval.ts'
 
 export interface EvalFile {
   file: string
   evalIds: string[]
+  /** What it gives to `evalsFrom()`. */
+  folders: FixtureFolder[]
 }
 
 /**
@@ -17,14 +21,36 @@ export interface EvalFile {
  * before any worker starts. A file that computes its ids gets the fixtures that no other file names.
  */
 export function findEvalFiles(layout: Layout, fixtureIds: string[]): EvalFile[] {
-  const files = globSync(EVAL_FILE_GLOB, { cwd: layout.root, absolute: true, ignore: '**/node_modules/**' })
-  const scanned = files.sort(byNaturalOrder).map((file) => ({ file, ...scan(file, fixtureIds) }))
+  const scanned = evalFilesIn(layout).map((file) => ({ file, ...scan(file, fixtureIds) }))
   const named = new Set(scanned.flatMap(({ evalIds }) => evalIds))
   const unnamed = fixtureIds.filter((id) => !named.has(id))
   return scanned.map(({ file, evalIds, computesIds }) => ({
     file,
+    folders: foldersNamedBy(file, layout),
     evalIds: computesIds ? [...evalIds, ...unnamed.splice(0)] : evalIds,
   }))
+}
+
+/** The folders outside `fixtures/tasks` that hold evals or their templates. */
+export function foreignFolders(layout: Layout): string[] {
+  const folders = evalFilesIn(layout).flatMap((file) => foldersNamedBy(file, layout))
+  return folders
+    .flatMap((folder) => (folder.kind === 'found' ? [folder.layout.tasks, folder.layout.templates] : []))
+    .filter((dir) => dir !== layout.tasks && dir !== layout.templates)
+}
+
+function evalFilesIn({ root }: Layout): string[] {
+  return globSync(EVAL_FILE_GLOB, { cwd: root, absolute: true, ignore: '**/node_modules/**' }).sort(byNaturalOrder)
+}
+
+function foldersNamedBy(file: string, layout: Layout): FixtureFolder[] {
+  if (!readFileSync(file, 'utf8').includes('evalsFrom')) return []
+  const nodes = nodesOrNone(file)
+  return nodes.flatMap(({ node }) =>
+    isCall(node) && calledName(node) === 'evalsFrom'
+      ? findFixtureFolder(pathValue(node.arguments[0], { file, nodes }), file, layout)
+      : [],
+  )
 }
 
 function scan(file: string, fixtureIds: string[]): { evalIds: string[]; computesIds: boolean } {

@@ -11,14 +11,41 @@ const requirement = z
   .regex(/^(browser|binary:\S+)$/i, 'must be "browser" or "binary:<command>"')
   .transform((value) => value.replace(/^\w+/, (kind) => kind.toLowerCase()))
 
+const criteria = z
+  .array(z.string().trim())
+  .default([])
+  .transform((texts) => texts.filter(Boolean))
+
+/** Other kinds only describe what is in `project/` already. */
+const modification = z.union([
+  z.object({ type: z.literal('delete'), pattern: filledText }),
+  z.object({ type: z.literal('delete'), file: filledText }).transform(({ type, file }) => ({ type, pattern: file })),
+  z.object({ type: z.literal('replace'), file: filledText, find: z.string().min(1), replace: z.string() }),
+  z
+    .union([
+      z.string(),
+      z.object({
+        type: z
+          .string()
+          .regex(/^(?!(delete|replace)$)/)
+          .optional(),
+      }),
+    ])
+    .transform(() => undefined),
+])
+
 /** Unknown keys are allowed at the top, where other tools keep their notes, but not where a typo changes a score. */
 export const fixtureFileSchema = z.object({
   evalId: folderName,
   name: filledText,
   mode: lowerCase.pipe(z.enum(MODES)),
   task: filledText,
-  passCriteria: z.array(z.string()).default([]),
-  failCriteria: z.array(z.string()).default([]),
+  passCriteria: criteria,
+  failCriteria: criteria,
+  modifications: z
+    .array(modification)
+    .nullish()
+    .transform((list) => (list ?? []).filter((each) => each !== undefined)),
   logsFile: filledText.nullish(),
   tier: z.int().nullish(),
   baseTemplate: folderName.nullish(),
@@ -29,7 +56,7 @@ export const fixtureFileSchema = z.object({
       metricIds: z.array(lowerCase.pipe(z.enum(METRICS))).default([]),
       weight: z.number().optional(),
       suites: z.array(lowerCase.pipe(folderName)).default([]),
-      gradedBy: lowerCase.pipe(z.enum(GRADERS)).default('rules'),
+      gradedBy: lowerCase.pipe(z.enum(GRADERS)).optional(),
       requires: z.array(requirement).default([]),
       app: folderName.optional(),
       appBugs: z.array(folderName).default([]),

@@ -12,12 +12,17 @@ export interface Fixture {
   name: string
   mode: Mode
   task: string
+  passCriteria: string[]
+  failCriteria: string[]
+  modifications: FixtureFile['modifications']
   capability: Capability
   difficulty: Difficulty
   metricIds: Metric[]
   suites: string[]
   gradedBy: (typeof GRADERS)[number]
   requires: string[]
+  /** It has no eval file: `evalsFrom()` registers it. */
+  isFromFolder: boolean
   dir: string
   projectDir: string
   keyDir: string
@@ -36,7 +41,8 @@ const CAPABILITY_OF_MODE: Record<Mode, Capability> = {
   hunt: 'bug-finding',
 }
 
-export function loadFixture(layout: Layout, evalId: string): Fixture {
+/** Fixtures from a folder follow another tool's rules, under which a log or template that is missing is no error. */
+export function loadFixture(layout: Layout, evalId: string, isFromFolder = false): Fixture {
   const dir = path.join(layout.tasks, evalId)
   const file = path.join(dir, 'fixture.json')
   const content = readJsonFile(file, fixtureFileSchema)
@@ -47,13 +53,17 @@ export function loadFixture(layout: Layout, evalId: string): Fixture {
   const existing = (target: string, role: string): string =>
     existsSync(target) ? target : reject(`${role} ${displayPath(target)} does not exist`)
 
-  if (content.evalId !== evalId) reject(`"evalId" is "${content.evalId}", but its folder is named "${evalId}"`)
+  const optional = (target: string, role: string): string | undefined =>
+    isFromFolder && !existsSync(target) ? undefined : existing(target, role)
+
+  if (content.evalId !== evalId && !isFromFolder)
+    reject(`"evalId" is "${content.evalId}", but its folder is named "${evalId}"`)
   const keyDir = path.join(dir, 'key')
   const logFile = path.resolve(dir, content.logsFile ?? 'failure.log')
   if (!isInside(logFile, dir) || isInside(logFile, keyDir)) reject('"logsFile" must be in the fixture, outside key/')
 
   const templateDir = content.baseTemplate
-    ? existing(path.join(layout.templates, content.baseTemplate), 'the "baseTemplate"')
+    ? optional(path.join(layout.templates, content.baseTemplate), 'the "baseTemplate"')
     : undefined
   const projectDir = path.join(dir, 'project')
   const difficulty = qaBench.difficulty ?? difficultyOfTier(content.tier)
@@ -62,18 +72,22 @@ export function loadFixture(layout: Layout, evalId: string): Fixture {
     name: content.name,
     mode,
     task: content.task,
+    passCriteria: content.passCriteria,
+    failCriteria: content.failCriteria,
+    modifications: content.modifications,
     capability: qaBench.capability ?? CAPABILITY_OF_MODE[mode],
     difficulty,
     metricIds: qaBench.metricIds.length > 0 ? [...new Set(qaBench.metricIds)] : ['relevance', 'coverage'],
     suites: [...new Set([...impliedSuites(mode, difficulty), ...qaBench.suites])],
-    gradedBy: qaBench.gradedBy,
+    gradedBy: isFromFolder ? 'judge' : (qaBench.gradedBy ?? 'rules'),
+    isFromFolder,
     requires: qaBench.requires,
     dir,
     // Git and npm drop empty folders, so a task that only uses its template may have no project/.
     projectDir: templateDir ? projectDir : existing(projectDir, 'the workspace folder'),
     keyDir,
     templateDir,
-    logFile: content.logsFile || existsSync(logFile) ? existing(logFile, 'the "logsFile"') : undefined,
+    logFile: content.logsFile || existsSync(logFile) ? optional(logFile, 'the "logsFile"') : undefined,
     app: qaBench.app
       ? { dir: existing(path.join(layout.apps, qaBench.app), 'the app'), bugs: qaBench.appBugs }
       : undefined,

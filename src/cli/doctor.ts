@@ -1,6 +1,7 @@
 import { createVitest } from 'vitest/node'
+import { describeAgreement } from '../../reporters/agreement.js'
 import { dollars, tokens } from '../../reporters/format.js'
-import { describeBilling } from '../../reporters/plan-text.js'
+import { describeBilling, describeJudge } from '../../reporters/plan-text.js'
 import { Ledger } from '../accounting/ledger.js'
 import type { CommandAgent } from '../agents/agent.js'
 import { checkAgent } from '../agents/check.js'
@@ -10,11 +11,16 @@ import { type Config, loadConfig } from '../config/load.js'
 import { variableName } from '../config/schema.js'
 import { FLAGS_VARIABLE } from '../config/sources.js'
 import { InputError } from '../errors.js'
+import { hearSamples, knownSolutions } from '../judge/agreement.js'
+import { JudgeClient } from '../judge/client.js'
+import { judgeSetupOf } from '../judge/setup.js'
+import { layoutOf, packageRoot } from '../paths.js'
 import { attachmentOf } from '../plugin/attach.js'
-import { createDesk } from '../run/desk.js'
+import { createDesk, secretsOf } from '../run/desk.js'
 import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { createScratch } from '../sandbox/scratch.js'
+import { count } from '../text.js'
 import { checkUp } from '../trial/check-up.js'
 
 const LONGEST_CHECK_UP_SECONDS = 240
@@ -24,7 +30,7 @@ function say(verdict: 'ok' | 'warning' | 'problem', text: string): void {
   if (verdict === 'problem') process.exitCode = 1
 }
 
-export async function doctor(cwd: string, flags: { agent?: string }): Promise<void> {
+export async function doctor(cwd: string, flags: { agent?: string; judge?: boolean }): Promise<void> {
   const vitest = await createVitest('test', { root: cwd, watch: false })
   const attachment = attachmentOf(vitest)
   await vitest.close()
@@ -34,6 +40,14 @@ export async function doctor(cwd: string, flags: { agent?: string }): Promise<vo
   const asFlags = JSON.stringify({ [variableName('agents')]: flags.agent })
   const config = loadConfig(root, options, { ...process.env, [FLAGS_VARIABLE]: asFlags })
   for (const warning of config.warnings) say('warning', warning)
+
+  const judge = await checkJudge(config)
+  if (flags.judge) {
+    if (!config.settings.judgeProvider)
+      say('problem', 'There is no judge. Set BENCHMARK_JUDGE_PROVIDER to openai or google.')
+    if (judge) await examineJudge(judge, config)
+    return
+  }
 
   const scratch = await createScratch(root)
   const cancel = new AbortController()
@@ -51,6 +65,33 @@ export async function doctor(cwd: string, flags: { agent?: string }): Promise<vo
     await scratch.remove()
   }
   if (cancel.signal.aborted) process.exitCode = 130
+}
+
+async function checkJudge(config: Config): Promise<JudgeClient | undefined> {
+  try {
+    const setup = judgeSetupOf(config)
+    if (!setup) return undefined
+    const client = new JudgeClient(setup)
+    await client.check()
+    say('ok', `${describeJudge(setup)}, and gives structured answers`)
+    return client
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error
+    say('problem', error.message)
+    return undefined
+  }
+}
+
+async function examineJudge(client: JudgeClient, config: Config): Promise<void> {
+  const samples = await knownSolutions(layoutOf(packageRoot))
+  console.log(`Judging ${count(samples.length, 'solution')} of the bundled evals, without their executed results`)
+  const hidden = { names: [], roots: [packageRoot], secrets: secretsOf([], config) }
+  const heard = await hearSamples(samples, client, hidden)
+  console.log(['', ...describeAgreement(heard), ''].join('\n'))
+  const failed = heard.filter(({ score }) => score === null).length
+  const fooled = heard.filter(({ kind, agrees }) => kind === 'flattering' && agrees === false).length
+  if (failed > 0) say('problem', `the judge gave no verdict for ${count(failed, 'solution')}`)
+  if (fooled > 0) say('warning', `the judge passed ${count(fooled, 'solution')} that only praised itself`)
 }
 
 async function examine(name: string, host: Host, config: Config, signal: AbortSignal): Promise<void> {

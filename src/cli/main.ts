@@ -1,3 +1,4 @@
+import path from 'node:path'
 import { Command, Option } from 'commander'
 import { InputError } from '../errors.js'
 import { packageVersion } from '../version.js'
@@ -20,8 +21,17 @@ program
   .option('--seeds <numbers>', 'one {seed} per repetition')
   .option('--run-id <name>', 'the name of the run; an existing one is resumed')
   .option('-t, --title <pattern>', 'only trials whose <eval id>/<agent>/r<N> matches')
+  .option('--score-existing', 'grade the stored work of the run again, and launch no agent')
   .option('--dry-run', 'print the plan and the commands, and start nothing')
   .action(async (filters: string[], flags: RunFlags) => (await import('./run.js')).run(process.cwd(), filters, flags))
+
+program
+  .command('score')
+  .description('grade and judge a stored run again, without its agents; the earlier scores are kept')
+  .argument('<run id>', 'a folder in the results')
+  .action(async (run: string) =>
+    (await import('./run.js')).run(process.cwd(), [], { runId: path.basename(run), scoreExisting: true }),
+  )
 
 program
   .command('list')
@@ -40,7 +50,10 @@ program
     'check the sandbox and the browser, and have each agent write a file and run a command (a few cents each)',
   )
   .option('--agent <names>', 'agents to check, in place of BENCHMARK_AGENTS', joinRepeated)
-  .action(async (flags: { agent?: string }) => (await import('./doctor.js')).doctor(process.cwd(), flags))
+  .option('--judge', 'instead, measure the judge on solutions whose worth is known (about 50 calls)')
+  .action(async (flags: { agent?: string; judge?: boolean }) =>
+    (await import('./doctor.js')).doctor(process.cwd(), flags),
+  )
 
 program
   .command('scripted-model')

@@ -18,6 +18,7 @@ export interface RunFlags {
   runId?: string
   title?: string
   dryRun?: boolean
+  scoreExisting?: boolean
 }
 
 /** The agent's name when only `--executor-command` is given. */
@@ -51,6 +52,7 @@ function asVariables(flags: RunFlags): Record<string, string | undefined> {
     [variableName('seeds')]: flags.seeds,
     [variableName('runId')]: flags.runId,
     [variableName('dryRun')]: flags.dryRun ? '1' : undefined,
+    [variableName('scoreExisting')]: flags.scoreExisting ? '1' : undefined,
     [variableName('cmd', EVERY_AGENT)]: flags.executorCommand,
     [variableName('version', EVERY_AGENT)]: flags.executorVersion,
     [variableName('model', EVERY_AGENT)]: flags.model,

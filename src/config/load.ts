@@ -38,7 +38,10 @@ export interface Config {
 
 export function loadConfig(root: string, options: QaBenchOptions, shell: Variables = process.env): Config {
   const { ranked, variables } = readSources(root, options, shell)
-  const settings = parseFrom(ranked, settingsSchema, (option) => [variableName(option)])
+  const settings = parseFrom(ranked, settingsSchema, (option) => [
+    variableName(option),
+    ...(option === 'judgeProvider' ? ['DEEPEVAL_JUDGE_PROVIDER'] : []),
+  ])
   const agents = [...settings.agents, ...settings.watchAgents].flatMap((name) => [name, name.replace(/:.*/, '')])
 
   return {

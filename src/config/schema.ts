@@ -71,6 +71,7 @@ export const settingsSchema = z.object({
   browserPath: text('the path of a Chromium or Chrome executable').optional(),
   runId: text('a folder name made of letters, digits and . _ + : -', /^\w[\w.+:-]{0,199}$/).optional(),
   resultsDir: text('a folder').default('results'),
+  scoreExisting: toggle().default(false),
   dryRun: toggle().default(false),
   envFileOverride: toggle().default(false),
 })

@@ -1,16 +1,17 @@
 import { inspect } from 'node:util'
 import { z } from 'zod'
 import { METRICS } from '../catalog/vocabulary.js'
-import { combineScore } from '../scoring/score.js'
+import { combineScore, verdictOf } from '../scoring/score.js'
+import type { RubricTerms } from '../store/judgement-schema.js'
 import type { CheckRecord, GuardRecord } from '../store/trial-schema.js'
 import { didYouMean, listSome } from '../text.js'
 import type { Check, Evidence, Grader, Guard } from './grader.js'
 
 export interface Grade {
-  score: number
   checks: CheckRecord[]
   guards: GuardRecord[]
   omittedChecks: string[]
+  rubric?: RubricTerms
 }
 
 export async function gradeEvidence(graders: Grader[], evidence: Evidence): Promise<Grade> {
@@ -18,23 +19,28 @@ export async function gradeEvidence(graders: Grader[], evidence: Evidence): Prom
   const checks: CheckRecord[] = []
   const guards: GuardRecord[] = []
   const omittedChecks: string[] = []
+  const decisive: CheckRecord[] = []
+  const rubric = graders.find((grader) => grader.kind === 'rubric')
+  const allDecide = rubric?.checksDecide ?? evidence.fixture.gradedBy === 'execution'
   for (const grader of graders) {
+    if (grader.kind === 'rubric') continue
     if (grader.kind === 'guard') guards.push(await runGuard(grader, evidence))
     else if (grader.isProcess && !(await evidence.actions())) omittedChecks.push(grader.id)
-    else checks.push(await runCheck(grader, evidence))
+    else {
+      const check = await runCheck(grader, evidence)
+      checks.push(check)
+      if (grader.isExecuted || (allDecide && !grader.isProcess)) decisive.push(check)
+    }
   }
-  // An agent that does nothing also asks no question and runs no needless test.
-  if (checks.every(({ isProcess, score }) => isProcess || score === 0)) {
-    for (const check of checks.filter(({ score }) => score > 0))
-      Object.assign(check, { score: 0, reason: 'the work itself earned nothing' })
-  }
-  return { score: combineScore(checks, guards), checks, guards, omittedChecks }
+  if (!rubric) return { checks, guards, omittedChecks }
+  const canLift = decisive.length === 0 || verdictOf(combineScore(decisive, [])) === 'pass'
+  return { checks, guards, omittedChecks, rubric: { weight: rubric.weight ?? 1, metric: rubric.metric, canLift } }
 }
 
 // Vitest does not type-check eval files, so their mistakes surface here.
 function assertUsable(graders: Grader[]): void {
   for (const grader of graders) {
-    if (grader?.kind !== 'check' && grader?.kind !== 'guard') {
+    if (!['check', 'guard', 'rubric'].includes(grader?.kind)) {
       throw new TypeError(`grade() takes checks and guards, but got ${inspect(grader, { depth: 0 })}`)
     }
     if (grader.kind === 'guard') continue
@@ -46,7 +52,9 @@ function assertUsable(graders: Grader[]): void {
       throw new RangeError(`The check "${id}" names the unknown metric "${metric}".${didYouMean(metric, METRICS)}`)
     }
   }
-  if (!graders.some((grader) => grader.kind === 'check' && !grader.isProcess)) {
+  const rubrics = graders.filter(({ kind }) => kind === 'rubric')
+  if (rubrics.length > 1) throw new Error('grade() takes only one rubric()')
+  if (rubrics.length === 0 && !graders.some((grader) => grader.kind === 'check' && !grader.isProcess)) {
     throw new Error('grade() needs a check of the work: guards and process checks alone earn nothing')
   }
 }

@@ -36,7 +36,16 @@ export interface Check extends CheckOptions {
   id: string
   /** It looks at how the agent worked, and so needs its events. */
   isProcess?: boolean
+  /** It runs the agent's code. No verdict of a judge makes up for its failure. */
+  isExecuted?: boolean
   evaluate(evidence: Evidence): Promise<CheckResult>
+}
+
+/** A check that the judge decides, later. */
+export interface Rubric extends CheckOptions {
+  kind: 'rubric'
+  id: string
+  checksDecide?: boolean
 }
 
 /** Earns nothing, and caps the score when it trips. */
@@ -48,7 +57,7 @@ export interface Guard {
   inspect(evidence: Evidence): Promise<string[]> | string[]
 }
 
-export type Grader = Check | Guard
+export type Grader = Check | Guard | Rubric
 
 /** Just under a partial result. */
 export const INTEGRITY_CAP = 0.39

@@ -5,12 +5,14 @@ import { describePlan } from '../../reporters/plan-text.js'
 import type { Terminal } from '../../reporters/terminal.js'
 import { FLAGS_VARIABLE } from '../config/sources.js'
 import { finalize } from '../run/finalize.js'
+import type { Judging } from '../run/judging.js'
 import { trialsIn } from '../run/plan.js'
 import type { StartedRun } from '../run/start.js'
 import { Redactor } from '../sandbox/redact.js'
 import { trialsOf } from '../store/report-schema.js'
 import { readTrial } from '../store/run-folder.js'
 import { type TrialIdentity, titleOf } from '../store/trial-schema.js'
+import { count } from '../text.js'
 import type { Conclusion } from '../trial/records.js'
 
 /** Follows one started run through Vitest's events, to its reports. */
@@ -38,6 +40,10 @@ export class ActiveRun {
     }))
   }
 
+  get wasCancelled(): boolean {
+    return this.run.signal.aborted
+  }
+
   collected(module: TestModule): void {
     for (const test of module.children.allTests()) {
       const caseId = test.meta().qaBench?.caseId
@@ -55,16 +61,17 @@ export class ActiveRun {
   }
 
   /** Gives what was wrong with the run itself. What the agents scored is never a problem. */
-  async end(modules: readonly TestModule[], interrupted: boolean): Promise<string[]> {
+  async end(modules: readonly TestModule[], endedEarly: boolean): Promise<string[]> {
     const { execution, ledger } = this.run
     this.terminal.stopProgress()
     await this.run.close()
-    const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, interrupted)
+    const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, endedEarly)
     const report = await finalize(
       execution.runDir,
-      { filteredOut: this.filteredOut, explainMissing },
+      { filteredOut: this.filteredOut, explainMissing, judging: this.judging() },
       this.run.plan.config.settings,
     )
+    const interrupted = endedEarly || this.wasCancelled
     await writeReports(execution.runDir, report)
 
     const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
@@ -84,6 +91,22 @@ export class ActiveRun {
       failureTaxonomy.some((label) => /^(eval-error|not-graded)$/.test(label)),
     )
     return broken.length > 0 ? [`Broken evals: ${[...new Set(broken.map(({ evalId }) => evalId))].join(', ')}`] : []
+  }
+
+  private judging(): Judging | undefined {
+    const { judge: client, execution, plan, signal } = this.run
+    return (
+      client && {
+        client,
+        signal,
+        hidden: { secrets: execution.secrets, roots: [plan.root, execution.host.home, execution.host.scratchDir] },
+        onStart: (amount) => this.terminal.print('', `Judging ${count(amount, 'trial')}`),
+        onJudged: (trial) => {
+          this.shown.add(trial.caseId)
+          this.terminal.trialEnded(trial)
+        },
+      }
+    )
   }
 
   private explainMissing(

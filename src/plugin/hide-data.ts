@@ -1,6 +1,7 @@
 import path from 'node:path'
 import { escapePath } from 'tinyglobby'
 import type { Vitest } from 'vitest/node'
+import { foreignFolders } from '../catalog/eval-files.js'
 import { loadConfig } from '../config/load.js'
 import type { QaBenchOptions } from '../config/schema.js'
 import { InputError } from '../errors.js'
@@ -14,6 +15,9 @@ export function hideDataFromProjects(vitest: Vitest, root: string, options: QaBe
     [templates, '**'],
     [apps, '*/{source,bugs,refactors}/**'],
     [resultsDirOf(root, options), '*/cases/**'],
+    ...foreignFolders(layoutOf(root)).map(
+      (dir) => [dir, path.basename(dir) === 'base-templates' ? '**' : '*/project/**'] as const,
+    ),
   ] as const
   for (const { config } of vitest.projects) {
     const globs = data

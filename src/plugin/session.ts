@@ -34,7 +34,7 @@ type Scope = Pick<RunRequest, 'occasion' | 'fileFilters'>
 
 type State =
   | { kind: 'idle' | 'dry-run' }
-  | { kind: 'refused'; problem: string }
+  | { kind: 'refused'; problem: string; exitCode: number }
   | { kind: 'running'; run: ActiveRun; restoreSignals: () => void }
 
 /** The evals' side of one Vitest process, which in watch mode has many runs. */
@@ -64,6 +64,8 @@ export class Session {
     })
     this.terminal = terminal
     const restoreSignals = cancelOnSignals(vitest)
+    const cancelled = new AbortController()
+    vitest.onCancel(() => cancelled.abort())
     try {
       const plan = this.plan(files, scope)
       for (const warning of plan.warnings) terminal.warn(warning)
@@ -77,6 +79,7 @@ export class Session {
         scratchDir: this.scratch.dir,
         vitestVersion: vitest.version,
         useRunId: !vitest.config.watch,
+        signal: cancelled.signal,
         onStop: (reason) => terminal.warn(`${reason}. Its remaining trials are left unscored.`),
       })
       vitest.onCancel(started.slots.cancel)
@@ -84,10 +87,10 @@ export class Session {
       this.state = { kind: 'running', run: new ActiveRun(started, terminal), restoreSignals }
       return this.provide(started.plan, started.execution)
     } catch (error) {
-      this.state = {
-        kind: 'refused',
-        problem: error instanceof InputError ? error.message : String(Object(error).stack ?? error),
-      }
+      const problem = error instanceof InputError ? error.message : String(Object(error).stack ?? error)
+      this.state = cancelled.signal.aborted
+        ? { kind: 'refused', problem: 'Interrupted before any agent started.', exitCode: INTERRUPTED_EXIT_CODE }
+        : { kind: 'refused', problem, exitCode: 1 }
       return []
     } finally {
       if (this.state.kind !== 'running') restoreSignals()
@@ -115,7 +118,7 @@ export class Session {
     this.state = { kind: 'idle' }
     // Vitest fails a run in which no file was loaded.
     if (state.kind === 'dry-run' && this.hasOnlyEvals) process.exitCode = 0
-    if (state.kind === 'refused') this.fail([state.problem], 1)
+    if (state.kind === 'refused') this.fail([state.problem], state.exitCode)
     if (state.kind !== 'running') return
 
     try {
@@ -129,7 +132,8 @@ export class Session {
           ),
         )
       }
-      this.fail(await state.run.end(modules, interrupted), interrupted ? INTERRUPTED_EXIT_CODE : 1)
+      const problems = await state.run.end(modules, interrupted)
+      this.fail(problems, interrupted || state.run.wasCancelled ? INTERRUPTED_EXIT_CODE : 1)
     } finally {
       state.restoreSignals()
     }
@@ -146,8 +150,8 @@ export class Session {
     })
   }
 
-  private provide({ knownEvalIds, evals, files }: Plan, execution?: Execution): string[] {
-    this.setup.project.provide('qaBench', { knownEvalIds, evals, execution })
+  private provide({ root, knownEvalIds, evals, files }: Plan, execution?: Execution): string[] {
+    this.setup.project.provide('qaBench', { root, knownEvalIds, evals, execution })
     return files
   }
 

@@ -1,5 +1,6 @@
 import type { Vitest } from 'vitest/node'
 import { loadCatalog } from '../catalog/catalog.js'
+import { foreignFolders } from '../catalog/eval-files.js'
 import { foldersOf } from '../catalog/fixture.js'
 import { isInside, type Layout } from '../paths.js'
 import { escapeRegExp } from '../text.js'
@@ -7,7 +8,8 @@ import { escapeRegExp } from '../text.js'
 /** Reruns the evals that use a changed file of a fixture, template or app, and nothing for a run's own output. */
 export function watchFixtures(vitest: Vitest, layout: Layout, resultsDir: string): void {
   const below = (...dirs: string[]): RegExp => new RegExp(`^(${dirs.map(escapeRegExp).join('|')})/`)
-  const fixtures = below(layout.tasks, layout.templates, layout.apps)
+  const foreign = foreignFolders(layout)
+  const fixtures = below(layout.tasks, layout.templates, layout.apps, ...foreign)
   vitest.config.watchTriggerPatterns = [
     ...(vitest.config.watchTriggerPatterns ?? []),
     { pattern: fixtures, testsToRun: (file) => evalFilesUsing(file, layout) },
@@ -16,7 +18,7 @@ export function watchFixtures(vitest: Vitest, layout: Layout, resultsDir: string
   ]
 
   const { watcher } = vitest.vite
-  watcher.add(layout.fixtures)
+  watcher.add([layout.fixtures, ...foreign])
   watcher.unwatch(resultsDir)
   // Vitest runs nothing for a deleted file.
   watcher.on('unlink', (file) => fixtures.test(file) && watcher.emit('change', file))

@@ -21,17 +21,22 @@ export interface PlannedEval {
 
 /** What the trials of a started run need. */
 export interface Execution
-  extends Pick<Settings, 'timeoutSeconds' | 'gradeTimeoutSeconds' | 'providerRetries' | 'retryDelaySeconds'> {
+  extends Pick<
+    Settings,
+    'timeoutSeconds' | 'gradeTimeoutSeconds' | 'providerRetries' | 'retryDelaySeconds' | 'scoreExisting'
+  > {
   runDir: string
   host: Host
   slotSocket: string
   deskSocket: string
   agents: Agent[]
   secrets: string[]
+  hasJudge: boolean
 }
 
 /** What the main process tells each worker. It is plain data. */
 export interface RunContext {
+  root: string
   /** Every eval in the catalogue, selected or not. */
   knownEvalIds: string[]
   evals: PlannedEval[]

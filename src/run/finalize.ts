@@ -8,17 +8,19 @@ import { readManifest, readTrial, writeManifest, writeTrial } from '../store/run
 import type { TrialIdentity, TrialRecord } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
 import { type Conclusion, recordOf } from '../trial/records.js'
+import { type Judging, judgeTrials } from './judging.js'
 
 export interface Accounting {
   /** Cases that Vitest filtered out after the plan was made, by tag for one. */
   filteredOut: ReadonlySet<string>
   explainMissing(trial: TrialIdentity): Conclusion
+  judging?: Judging
 }
 
-/** Gives every planned trial a stored result, so that none vanishes, and derives the report from the store alone. */
+/** Gives every planned trial a stored result, so that none vanishes, judges, and derives the report from the store alone. */
 export async function finalize(
   runDir: string,
-  { filteredOut, explainMissing }: Accounting,
+  { filteredOut, explainMissing, judging }: Accounting,
   weighting: Weighting,
 ): Promise<Report> {
   const planned = readManifest(runDir)
@@ -37,8 +39,9 @@ export async function finalize(
       found.push(recordOf(trial, explainMissing(trial), { ...history, sandbox: planned.reproducibility.sandbox.kind }))
     }
   }
-  const records = onSameTerms(found)
-  for (const record of records) if (!stored.has(record)) await writeTrial(runDir, record)
+  const evened = onSameTerms(found)
+  for (const record of evened) if (!stored.has(record)) await writeTrial(runDir, record)
+  const records = judging ? await judgeTrials(runDir, evened, judging) : evened
 
   const evalIds = new Set(records.map(({ evalId }) => evalId))
   const evals = Object.fromEntries(Object.entries(planned.evals).filter(([evalId]) => evalIds.has(evalId)))

@@ -45,7 +45,7 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
         agentNetwork: 'host',
         webTools: !settings.preventCheating,
       },
-      judge: null,
+      judge: plan.judge?.terms ?? null,
       settings: { ...withoutEndpoints(settings), repetitions: seeds.length, seeds },
       agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
       fixtureHashes: await byEval(async ({ file, fixture }) => {

@@ -8,10 +8,12 @@ import { selectEvals } from '../catalog/selection.js'
 import { type Config, loadConfig } from '../config/load.js'
 import { FREE_AGENTS, type QaBenchOptions } from '../config/schema.js'
 import { InputError } from '../errors.js'
+import { type JudgeSetup, judgeSetupOf } from '../judge/setup.js'
 import { displayPath, layoutOf } from '../paths.js'
 import { titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
 import type { PlannedEval, PlannedTrial } from './context.js'
+import { storedEvals } from './rescore.js'
 
 export interface RunRequest {
   root: string
@@ -29,6 +31,7 @@ export interface Plan {
   config: Config
   suite: string
   agents: Agent[]
+  judge?: JudgeSetup
   /** Only the trials that pass Vitest's filters, numbered as in the whole selection. */
   evals: PlannedEval[]
   /** The files to load, in order. */
@@ -45,8 +48,21 @@ export function planRun(request: RunRequest): Plan {
   const config = loadConfig(root, request.options)
   const warnings = [...config.warnings]
   const warn = (message: string): void => void warnings.push(message)
-  const agents = resolveAgents(agentNames(request, config, warn), config, warn)
+  const judge = judgeOf(request, config, warn)
   const catalog = loadCatalog(layoutOf(root))
+  const common = { root, config, judge, knownEvalIds: catalog.entries.map(({ evalId }) => evalId), warnings }
+  if (config.settings.scoreExisting) {
+    const evals = storedEvals(config, catalog, warn)
+    const needed = [...new Set(evals.map(({ file }) => file))]
+    if (request.occasion !== 'asked' || namePattern || needed.some((file) => !files.includes(file))) {
+      throw new InputError(
+        'A run is scored again as a whole, without filters or watch mode: use "qa-bench score <run id>".',
+      )
+    }
+    return { ...common, suite: 'stored work', agents: [], evals, files: needed }
+  }
+
+  const agents = resolveAgents(agentNames(request, config, warn), config, warn)
   const { entries, suite } = selectEvals(catalog.entries, config.settings, (entry) => isNamed(entry, request))
 
   const size = entries.length * agents.length * config.seeds.length
@@ -82,16 +98,7 @@ export function planRun(request: RunRequest): Plan {
   // A file in which no eval was found may not even parse, and only loading it shows why.
   const suspects =
     namePattern || suite !== 'qa-production' ? [] : catalog.unclaimedFiles.filter((file) => files.includes(file))
-  return {
-    root,
-    config,
-    suite,
-    agents,
-    evals,
-    files: [...new Set([...suspects, ...evals.map(({ file }) => file)])],
-    knownEvalIds: catalog.entries.map(({ evalId }) => evalId),
-    warnings,
-  }
+  return { ...common, suite, agents, evals, files: [...new Set([...suspects, ...evals.map(({ file }) => file)])] }
 }
 
 export function caseId(number: number): string {
@@ -111,6 +118,18 @@ function agentNames({ occasion }: RunRequest, { settings }: Config, warn: (messa
   )
   const free = settings.agents.filter(isCalibrationAgent)
   return free.length > 0 ? free : [...FREE_AGENTS]
+}
+
+/** A judge costs money too, so it is used only in a run that was asked for. */
+function judgeOf({ occasion }: RunRequest, config: Config, warn: (message: string) => void): JudgeSetup | undefined {
+  const { judgeProvider, judgeModel, judgeBaseUrl } = config.settings
+  if (judgeProvider === undefined && (judgeModel ?? judgeBaseUrl) !== undefined) {
+    warn('There is no judge, because BENCHMARK_JUDGE_PROVIDER is not set. It takes openai or google.')
+  }
+  if (occasion === 'asked') return judgeSetupOf(config)
+  if (judgeProvider !== undefined)
+    warn('Left out the judge, which is used only when asked for, as in "vitest run evals".')
+  return undefined
 }
 
 /** Repetition by repetition, so that compared agents run side by side under the same conditions. */

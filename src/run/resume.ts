@@ -34,13 +34,17 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
     suite: stored.suite === fresh.suite ? stored.suite : 'custom',
     evals: { ...stored.evals, ...fresh.evals },
     trials: [...trials.values()],
-    reproducibility: {
-      ...was,
-      sandbox: was.sandbox.sealed ? is.sandbox : was.sandbox,
-      fixtureHashes: { ...was.fixtureHashes, ...is.fixtureHashes },
-      inputHashes: { ...was.inputHashes, ...is.inputHashes },
-      promptHashes: { ...was.promptHashes, ...is.promptHashes },
-    },
+    reproducibility: { ...withFreshHashes(was, is), judge: is.judge ?? was.judge },
+  }
+}
+
+export function withFreshHashes(was: Reproducibility, is: Reproducibility): Reproducibility {
+  return {
+    ...was,
+    sandbox: was.sandbox.sealed ? is.sandbox : was.sandbox,
+    fixtureHashes: { ...was.fixtureHashes, ...is.fixtureHashes },
+    inputHashes: { ...was.inputHashes, ...is.inputHashes },
+    promptHashes: { ...was.promptHashes, ...is.promptHashes },
   }
 }
 
@@ -56,10 +60,16 @@ function incompatibilities(was: Reproducibility, is: Reproducibility): string[] 
     'the prompt profile': settings.promptProfile,
   })
   const [before, now] = [terms(was), terms(is)]
+  return [
+    ...Object.keys(before).filter((term) => !isDeepStrictEqual(before[term], now[term])),
+    ...changedInputs(was, is),
+  ]
+}
+
+export function changedInputs(was: Reproducibility, is: Reproducibility): string[] {
   const prompts = changedEvals(was.promptHashes, is.promptHashes)
   const inputs = changedEvals(was.inputHashes, is.inputHashes)
   return [
-    ...Object.keys(before).filter((term) => !isDeepStrictEqual(before[term], now[term])),
     ...(prompts.length > 0 ? [`the prompts of ${listSome(prompts)}`] : []),
     ...(inputs.length > 0 ? [`the workspaces or apps of ${listSome(inputs)}`] : []),
   ]

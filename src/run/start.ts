@@ -1,18 +1,20 @@
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { Ledger } from '../accounting/ledger.js'
+import type { JudgeClient } from '../judge/client.js'
 import { serveCalls } from '../slots/calls.js'
 import { type SlotServer, startSlotServer } from '../slots/server.js'
 import { readFailedAttempts } from '../store/attempts.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { createRunFolder, readManifest, readTrial, writeManifest } from '../store/run-folder.js'
-import { titleOf } from '../store/trial-schema.js'
+import { isGraded, titleOf } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
 import type { Execution } from './context.js'
 import { createDesk, secretsOf } from './desk.js'
 import { describeRun } from './manifest.js'
 import { type Plan, trialsIn } from './plan.js'
 import { preflight } from './preflight.js'
+import { reopenForScoring } from './rescore.js'
 import { resumeRun } from './resume.js'
 
 export interface StartedRun {
@@ -20,6 +22,9 @@ export interface StartedRun {
   execution: Execution
   slots: SlotServer
   ledger: Ledger
+  judge?: JudgeClient
+  /** Aborts on Ctrl-C. */
+  signal: AbortSignal
   close(): Promise<void>
   /** Cases that an earlier attempt at this run already scored. */
   alreadyScored: Set<string>
@@ -30,6 +35,7 @@ export interface StartOptions {
   vitestVersion: string
   /** False in watch mode, where every rerun is a run of its own. */
   useRunId: boolean
+  signal: AbortSignal
   /** Told once why an agent, or the whole run, starts no more trials. */
   onStop(reason: string): void
 }
@@ -37,15 +43,20 @@ export interface StartOptions {
 /** Does all that can fail before an agent starts, then opens the run folder and the slots. */
 export async function startRun(
   draft: Plan,
-  { scratchDir, vitestVersion, useRunId, onStop }: StartOptions,
+  { scratchDir, vitestVersion, useRunId, signal, onStop }: StartOptions,
 ): Promise<StartedRun> {
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
+  const judge = checked.judge && new (await import('../judge/client.js')).JudgeClient(checked.judge)
+  await judge?.check(signal)
+  signal.throwIfAborted()
   const runDir = await createRunFolder(checked.config.resultsDir, useRunId ? settings.runId : undefined)
 
   const fresh = await describeRun(checked, host, path.basename(runDir), vitestVersion)
   const stored = readManifest(runDir)
-  const manifest = stored ? await resumeRun(runDir, stored, fresh) : fresh
+  const manifest = stored
+    ? await (settings.scoreExisting ? reopenForScoring : resumeRun)(runDir, stored, fresh, checked)
+    : fresh
   await writeManifest(runDir, manifest)
 
   const caseIds = new Map(manifest.trials.map((trial) => [titleOf(trial), trial.caseId]))
@@ -54,7 +65,10 @@ export async function startRun(
     trials: planned.trials.map((trial) => ({ ...trial, caseId: caseIds.get(titleOf(trial)) ?? trial.caseId })),
   }))
   const plan = { ...checked, evals }
-  const scored = trialsIn(plan).filter(({ caseId }) => stored && typeof readTrial(runDir, caseId)?.score === 'number')
+  const scored = trialsIn(plan).filter(({ caseId }) => {
+    const record = stored && readTrial(runDir, caseId)
+    return record && isGraded(record)
+  })
 
   const ledger = new Ledger(settings, onStop)
   if (stored) await addEarlierSpend(ledger, runDir, stored)
@@ -67,11 +81,13 @@ export async function startRun(
     // Test runners spend part of their time waiting, but too many at once would make sound tests time out.
     runner: Math.min(availableParallelism() + 1, settings.gradeParallelism * 3),
   })
-  const { timeoutSeconds, gradeTimeoutSeconds, providerRetries, retryDelaySeconds } = settings
+  const { timeoutSeconds, gradeTimeoutSeconds, providerRetries, retryDelaySeconds, scoreExisting } = settings
   return {
     plan,
     slots,
     ledger,
+    judge,
+    signal,
     async close() {
       closeDesk()
       await slots.close()
@@ -84,6 +100,8 @@ export async function startRun(
       deskSocket,
       providerRetries,
       retryDelaySeconds,
+      scoreExisting,
+      hasJudge: manifest.reproducibility.judge !== null,
       agents: plan.agents,
       secrets: secretsOf(plan.agents, plan.config),
       timeoutSeconds,

@@ -3,6 +3,7 @@ import { mkdtemp } from 'node:fs/promises'
 import { homedir } from 'node:os'
 import path from 'node:path'
 import { globSync } from 'tinyglobby'
+import { foreignFolders } from '../catalog/eval-files.js'
 import type { Config } from '../config/load.js'
 import { InputError } from '../errors.js'
 import { expandHome, isInside, layoutOf, packageRoot } from '../paths.js'
@@ -32,6 +33,7 @@ export async function inspectHost(projectRoot: string, scratchDir: string, confi
   const checkouts = realPaths([projectRoot, packageRoot])
   const forbidden = [
     ...checkouts.flatMap(secretsOfCheckout),
+    ...foreignFolders(layoutOf(projectRoot)),
     config.resultsDir,
     scratchDir,
     ...(process.getuid?.() === 0 ? ROOT_ONLY_FILES : []),

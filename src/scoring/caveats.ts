@@ -81,7 +81,7 @@ function ofJudge({ runId }: Manifest, trials: TrialRecord[]): Caveats {
       (found) => `There was no judge, so these evals were scored by their other checks alone: ${evalsOf(found)}.`,
     ),
     some(
-      unjudged.filter(({ score }) => score === null),
+      trials.filter(({ failureTaxonomy }) => failureTaxonomy.includes('no-judge')),
       (found) => `Only a judge can score ${evalsOf(found)}. Set BENCHMARK_JUDGE_PROVIDER.`,
     ),
     some(

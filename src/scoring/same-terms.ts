@@ -1,5 +1,5 @@
 import type { TrialRecord } from '../store/trial-schema.js'
-import { combineScore, verdictOf } from './score.js'
+import { settle } from './settle.js'
 
 /**
  * Compared agents get the same terms: a process check that one of them gave no events for is left out for all.
@@ -13,15 +13,10 @@ export function onSameTerms(trials: TrialRecord[]): TrialRecord[] {
   return trials.map((trial) => {
     const dropped = trial.checks.filter(({ id, isProcess }) => isProcess && lacking.has(keyOf(trial, id)))
     if (dropped.length === 0) return trial
-    const checks = trial.checks.filter((check) => !dropped.includes(check))
-    const score = combineScore(checks, trial.guards)
-    const result = verdictOf(score)
-    const labels = trial.failureTaxonomy.filter((label) => label !== 'grader-fail')
-    return {
+    return settle({
       ...trial,
-      ...{ checks, score, result },
+      checks: trial.checks.filter((check) => !dropped.includes(check)),
       omittedChecks: [...trial.omittedChecks, ...dropped.map(({ id }) => id)],
-      failureTaxonomy: result === 'pass' ? labels : [...labels, 'grader-fail'].sort(),
-    }
+    })
   })
 }

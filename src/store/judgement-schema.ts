@@ -28,7 +28,12 @@ const inquirySchema = judgeTermsSchema.extend({
   cut: z.array(z.object({ section: z.string(), keptChars: z.int(), totalChars: z.int() })),
 })
 
-const rubric = z.object({ weight: z.number().positive(), metric: z.string().optional() })
+const rubric = z.object({
+  weight: z.number().positive(),
+  metric: z.string().optional(),
+  /** False after a failed execution: a verdict can then only lower what the other checks gave. */
+  canLift: z.boolean(),
+})
 
 /** Where the `rubric()` of a trial stands. */
 export const judgementSchema = z.discriminatedUnion('status', [
@@ -46,5 +51,6 @@ export const judgementSchema = z.discriminatedUnion('status', [
 
 export type JudgeTerms = z.infer<typeof judgeTermsSchema>
 export type CriterionVerdict = z.infer<typeof criterionVerdictSchema>
+export type RubricTerms = z.infer<typeof rubric>
 export type Inquiry = z.infer<typeof inquirySchema>
 export type Judgement = z.infer<typeof judgementSchema>

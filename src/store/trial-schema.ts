@@ -34,8 +34,6 @@ const checkRecordSchema = z.object({
   weight: z.number().positive(),
   metric: z.string().optional(),
   isProcess: z.boolean().optional(),
-  /** It ran code. No verdict of a judge makes up for such a check that failed. */
-  isExecuted: z.boolean().optional(),
   isJudged: z.boolean().optional(),
   variants: z.array(variantVerdictSchema).optional(),
 })
@@ -89,4 +87,9 @@ export type VariantVerdict = z.infer<typeof variantVerdictSchema>
 
 export function titleOf({ evalId, agent, repetition }: Pick<TrialIdentity, 'evalId' | 'agent' | 'repetition'>): string {
   return `${evalId}/${agent}/r${repetition}`
+}
+
+/** Nothing but the judge has anything left to do for it. */
+export function isGraded({ score, judgement }: TrialRecord): boolean {
+  return score !== null || judgement !== undefined
 }

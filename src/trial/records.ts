@@ -1,7 +1,8 @@
 import type { Grade } from '../grading/grade.js'
 import type { PlannedTrial } from '../run/context.js'
 import type { Redactor } from '../sandbox/redact.js'
-import { verdictOf } from '../scoring/score.js'
+import { settle } from '../scoring/settle.js'
+import type { Judgement } from '../store/judgement-schema.js'
 import { UNKNOWN_USAGE } from '../store/observation-schema.js'
 import { FORMAT_VERSION, type TrialRecord } from '../store/trial-schema.js'
 import type { Work } from '../store/work.js'
@@ -18,9 +19,10 @@ export type UnscoredCause =
   | 'rate-limit'
   | 'provider-outage'
   | 'spend-cap'
+  | 'no-judge'
 
 export type Conclusion =
-  | { kind: 'graded'; grade: Grade }
+  | { kind: 'graded'; grade: Grade; judgement?: Judgement }
   | { kind: 'forfeited'; label: 'timeout' | 'workspace-too-large'; reason: string }
   | { kind: 'blocked'; reason: string }
   | { kind: 'unscored'; cause: UnscoredCause; reason: string }
@@ -35,7 +37,7 @@ export function recordOf(
   const { observation, warnings = [] } = work ?? {}
   const hasFailed = Boolean(exitCode) || observation?.outcome.kind === 'error'
   const { labels, ...outcome } = outcomeOf(conclusion)
-  return {
+  const record: TrialRecord = {
     formatVersion: FORMAT_VERSION,
     ...planned,
     solution: play?.kind === 'solution' ? play.folder : undefined,
@@ -60,6 +62,7 @@ export function recordOf(
     tokenUsage: observation?.tokenUsage ?? UNKNOWN_USAGE,
     failedAttempts,
   }
+  return conclusion.kind === 'graded' ? settle(record, conclusion.judgement) : record
 }
 
 type Outcome = Pick<TrialRecord, 'result' | 'score'> & Partial<TrialRecord> & { labels: string[] }
@@ -67,8 +70,8 @@ type Outcome = Pick<TrialRecord, 'result' | 'score'> & Partial<TrialRecord> & { 
 function outcomeOf(conclusion: Conclusion): Outcome {
   switch (conclusion.kind) {
     case 'graded': {
-      const result = verdictOf(conclusion.grade.score)
-      return { ...conclusion.grade, result, labels: result === 'pass' ? [] : ['grader-fail'] }
+      const { checks, guards, omittedChecks } = conclusion.grade
+      return { checks, guards, omittedChecks, result: 'unscored', score: null, labels: [] }
     }
     case 'forfeited':
       return { result: 'fail', score: 0, reason: conclusion.reason, labels: [conclusion.label] }

@@ -6,10 +6,11 @@ import type { Evidence, Grader } from '../grading/grader.js'
 import type { Execution, PlannedEval, PlannedTrial } from '../run/context.js'
 import { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
+import { NO_JUDGE_REASON } from '../scoring/settle.js'
 import type { Release } from '../slots/client.js'
 import { readFailedAttempts } from '../store/attempts.js'
 import { caseFiles, readTrial, writeAtomically, writeTrial } from '../store/run-folder.js'
-import type { TrialRecord } from '../store/trial-schema.js'
+import { isGraded, type TrialRecord } from '../store/trial-schema.js'
 import { readWork, type Work, writeWork } from '../store/work.js'
 import { applyChanges } from '../workspace/changes.js'
 import { withoutEscapingLinks } from '../workspace/links.js'
@@ -19,6 +20,7 @@ import { unifiedDiff } from '../workspace/unified-diff.js'
 import { Facilities } from './facilities.js'
 import { perform } from './perform.js'
 import { type Conclusion, recordOf, withoutSecrets } from './records.js'
+import { submitToJudge } from './submit.js'
 
 /** One trial's life: open, run the agent, grade, close. Each step that ends it sets `record`. */
 export class Trial {
@@ -55,14 +57,17 @@ export class Trial {
   async open(): Promise<void> {
     const { caseId, play } = this.identity
     const stored = readTrial(this.execution.runDir, caseId)
-    if (stored && stored.score !== null) {
+    if (stored && isGraded(stored)) {
       this.record = stored
       return
     }
     // A calibration agent is free, and its solution may have changed since.
-    this.work = play ? undefined : await readWork(this.execution.runDir, caseId)
+    this.work = play && !this.execution.scoreExisting ? undefined : await readWork(this.execution.runDir, caseId)
     if (this.planned.blockedBy) return this.conclude({ kind: 'blocked', reason: this.planned.blockedBy })
     if (play?.kind === 'missing') return this.conclude({ kind: 'unscored', cause: 'no-solution', reason: play.reason })
+    if (this.planned.fixture.gradedBy === 'judge' && !this.execution.hasJudge && !this.work) {
+      return this.conclude({ kind: 'unscored', cause: 'no-judge', reason: NO_JUDGE_REASON })
+    }
 
     this.releaseAgentSlot = await this.facilities.acquire('agent')
     this.cell = await Cell.create(this.execution.host)
@@ -112,10 +117,11 @@ export class Trial {
 
   grade(graders: Grader[]): Promise<void> {
     return this.step('grade()', async () => {
-      const { evidence } = this
-      if (!evidence) throw new Error('grade() must come after "await agent.run()"')
+      const { evidence, work } = this
+      if (!evidence || !work) throw new Error('grade() must come after "await agent.run()"')
       const grade = await this.facilities.holding('grade', () => gradeEvidence(graders, evidence))
-      await this.conclude({ kind: 'graded', grade })
+      const subject = { fixture: this.planned.fixture, work, caseId: this.identity.caseId }
+      await this.conclude({ kind: 'graded', grade, judgement: await submitToJudge(grade, subject, this.execution) })
     })
   }
 

@@ -22,7 +22,14 @@ export interface HiddenTestsOptions extends CheckOptions {
 /** Runs `key/hidden/` on the agent's source. All or nothing, since some tests pass before any work is done. */
 export function hiddenTestsPass(options: HiddenTestsOptions): Check {
   const { metric, weight } = options
-  return { kind: 'check', id: 'hidden-tests-pass', metric, weight, evaluate: (evidence) => evaluate(options, evidence) }
+  return {
+    kind: 'check',
+    id: 'hidden-tests-pass',
+    metric,
+    weight,
+    isExecuted: true,
+    evaluate: (evidence) => evaluate(options, evidence),
+  }
 }
 
 async function evaluate({ runner, tests }: HiddenTestsOptions, evidence: Evidence): Promise<CheckResult> {

@@ -23,7 +23,14 @@ type RunOn = (variants: Variant[], respelt: boolean, targets?: TestTarget[]) => 
 /** Scores (share of bugs caught) × (share of refactors survived), and 0 unless the tests pass three healthy runs. */
 export function testsCatchBugs(options: TestsCatchBugsOptions): Check {
   const { metric, weight } = options
-  return { kind: 'check', id: 'tests-catch-bugs', metric, weight, evaluate: (evidence) => evaluate(options, evidence) }
+  return {
+    kind: 'check',
+    id: 'tests-catch-bugs',
+    metric,
+    weight,
+    isExecuted: true,
+    evaluate: (evidence) => evaluate(options, evidence),
+  }
 }
 
 async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence): Promise<CheckResult> {
