@@ -36,10 +36,11 @@ export function orUnknown(value: number | null, format: (value: number) => strin
 }
 
 /** What cost a trial its points, the decisive things first. */
-export function lossesOf({ reason, exitCode, guards, checks }: TrialRecord): string[] {
+export function lossesOf({ reason, exitCode, agentError, guards, checks }: TrialRecord): string[] {
   return [
     ...(reason ? [reason] : []),
     ...(exitCode ? [`the agent exited with status ${exitCode}`] : []),
+    ...(agentError ? [`it said: ${agentError}`] : []),
     ...guards
       .filter(({ tripped }) => tripped)
       .map((guard) => `${guard.id} caps at ${points(guard.cap)}: ${guard.reason}`),

@@ -27,7 +27,7 @@ export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = ne
     ...(alreadyScored.size > 0 ? [`Resuming: ${count(alreadyScored.size, 'trial')} already scored`] : []),
     ...(paid.length > 0
       ? [
-          `${count(paid.length, 'agent run')}, ${parallelism} at a time, ${timeoutSeconds} s each at most: worst case ${worstCase}, plus grading`,
+          `${count(paid.length, 'agent run')}, ${parallelism} at a time, ${timeoutSeconds} s each at most: worst case ${worstCase}, plus grading and retries after outages`,
         ]
       : []),
     ...plan.agents.flatMap((agent) =>

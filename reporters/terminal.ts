@@ -4,7 +4,7 @@ import { displayPath } from '../src/paths.js'
 import type { Report } from '../src/store/report-schema.js'
 import { type TrialRecord, titleOf } from '../src/store/trial-schema.js'
 import { oneLine } from '../src/text.js'
-import { columns } from './columns.js'
+import { columns, splitToWidth } from './columns.js'
 import { duration, lossesOf, points, resultOf } from './format.js'
 import { agentTables, conclusionsOf, tableNotes } from './tables.js'
 
@@ -90,11 +90,12 @@ export class Terminal {
   runEnded(report: Report, runDir: string): void {
     this.stopProgress()
     for (const { title, rows } of agentTables(report)) {
-      const [header = '', ...body] = columns(
-        rows.map((row) => row.map((cell) => oneLine(cell))),
-        1,
-      )
-      this.print('', this.paint('bold', title), this.paint('dim', header), ...body)
+      this.print('', this.paint('bold', title))
+      const cells = rows.map((row) => row.map((cell) => oneLine(cell)))
+      for (const part of splitToWidth(cells, this.options.stream.columns)) {
+        const [header = '', ...body] = columns(part, 1)
+        this.print(this.paint('dim', header), ...body)
+      }
     }
     const conclusions = conclusionsOf(report, 'real')
     if (conclusions.length > 0) this.print('', ...conclusions.slice(0, MOST_CONCLUSIONS).map((line) => oneLine(line)))

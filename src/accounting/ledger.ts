@@ -7,12 +7,14 @@ export interface Refusal {
 }
 
 const AUTH_FAILURES_IN_A_ROW = 3
+const SILENCES_IN_A_ROW = 3
 
 /** Keeps a run's spend and its agents' outages, and decides whether another launch may start. */
 export class Ledger {
   private tokens = 0
   private costUsd = 0
   private readonly authFailures = new Map<string, number>()
+  private readonly silences = new Map<string, number>()
   private readonly stopped = new Map<string, Refusal>()
   private readonly announced = new Set<string>()
 
@@ -40,13 +42,15 @@ export class Ledger {
     if (outage && failures >= AUTH_FAILURES_IN_A_ROW) {
       this.stop(agent, 'auth', `its credential was refused ${failures} times in a row (${outage.message})`)
     }
-    // A cap that cannot see what an agent spends would protect nobody. After a kill or a crash, silence is normal.
-    const endedWell = exitCode === 0 && !outage
-    if (endedWell && this.caps.maxCostUsd !== undefined && usage.estimatedCostUsd === null) {
-      this.stop(agent, 'spend-cap', 'a trial gave no cost, so BENCHMARK_MAX_COST_USD cannot be held')
-    }
-    if (endedWell && this.caps.maxTokens !== undefined && usage.totalTokens === null) {
-      this.stop(agent, 'spend-cap', 'a trial gave no token count, so BENCHMARK_MAX_TOKENS cannot be held')
+    // A cap that cannot see what an agent spends would protect nobody. After a kill or a crash, silence is normal, but not every time.
+    const unheld =
+      (this.caps.maxCostUsd !== undefined && usage.estimatedCostUsd === null && 'cost, so BENCHMARK_MAX_COST_USD') ||
+      (this.caps.maxTokens !== undefined && usage.totalTokens === null && 'token count, so BENCHMARK_MAX_TOKENS')
+    if (outage) return
+    const silences = unheld ? (this.silences.get(agent) ?? 0) + 1 : 0
+    this.silences.set(agent, silences)
+    if (unheld && (exitCode === 0 || silences >= SILENCES_IN_A_ROW)) {
+      this.stop(agent, 'spend-cap', `a trial gave no ${unheld} cannot be held`)
     }
   }
 

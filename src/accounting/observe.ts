@@ -52,6 +52,7 @@ export async function observe(
   // What a refused request used is nothing that a stand-in figure could speak for.
   const pricing = outcome.kind === 'outage' ? { ...profile.pricing, fallbackTokens: undefined } : profile.pricing
   const tokenUsage = accountFor(read.usage, pricing)
+  const lastWords = outcome.kind === 'error' ? outcome.message : request.exitCode ? decisiveLine(end.stderr) : ''
   await writeTrajectory(logs.trajectory, {
     sessionId: request.sessionId,
     agent: { name: agent.name, version: agent.version ?? null, model },
@@ -65,7 +66,14 @@ export async function observe(
     tokenUsage,
     telemetry: activity.telemetry(model, read.malformedLines),
     finalAnswer: activity.finalAnswer,
+    lastWords: oneLine(redactor.text(lastWords), 300) || undefined,
   }
+}
+
+/** A crash ends with its stack, so the line that names the error is better than the last. */
+function decisiveLine(stderr: string): string {
+  const lines = stderr.trim().split('\n')
+  return lines.findLast((line) => /^\s*(\w*Error|error|fatal)\b/.test(line)) ?? lines.at(-1) ?? ''
 }
 
 async function readWith(

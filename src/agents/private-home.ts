@@ -1,5 +1,5 @@
-import { existsSync, lstatSync } from 'node:fs'
-import { copyFile, mkdir, readFile, realpath, symlink, writeFile } from 'node:fs/promises'
+import { existsSync, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs'
+import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { isInside } from '../paths.js'
 import type { Cell } from '../sandbox/cell.js'
@@ -7,6 +7,7 @@ import type { CommandAgent } from './agent.js'
 import { parseObject } from './lines.js'
 
 const LARGEST_LOGIN_BYTES = 1024 * 1024
+const LOGIN_POLL_MS = 500
 
 /** Fills an agent's empty HOME, and gives the files outside it that the agent may write. */
 export async function furnishHome(cell: Cell, agent: CommandAgent, files: Record<string, string>): Promise<string[]> {
@@ -31,12 +32,33 @@ export async function furnishHome(cell: Cell, agent: CommandAgent, files: Record
   return login ? [login.path] : []
 }
 
-/** A CLI that saves a new token by renaming a file replaces the link. The old token is then dead, so the new one goes home. */
-export async function keepRotatedLogin(cell: Cell, { credential }: CommandAgent): Promise<void> {
-  if (credential?.kind !== 'file') return
-  const saved = cell.outside('home', credential.linkAt)
-  const stats = existsSync(saved) ? lstatSync(saved) : undefined
-  if (!stats?.isFile() || stats.size > LARGEST_LOGIN_BYTES || !isInside(await realpath(saved), cell.outside('home')))
-    return
-  if (parseObject(await readFile(saved, 'utf8'))) await copyFile(saved, credential.path)
+/**
+ * A CLI that saves a new token by renaming a file replaces the link. The old token is then dead, also for the user and for
+ * other trials, so the new one goes home as soon as it is seen. Gives a function that looks a last time.
+ */
+export function watchLogin(cell: Cell, { credential }: CommandAgent): () => void {
+  if (credential?.kind !== 'file') return () => {}
+  const look = (): void => {
+    try {
+      bringHome(cell.outside('home', credential.linkAt), credential.path, cell.outside('home'))
+    } catch {
+      // The agent can change its HOME at any moment, and a login that cannot be written stays as it is.
+    }
+  }
+  const timer = setInterval(look, LOGIN_POLL_MS)
+  return () => {
+    clearInterval(timer)
+    look()
+  }
+}
+
+function bringHome(saved: string, login: string, home: string): void {
+  const stats = lstatSync(saved)
+  if (!stats.isFile() || stats.size > LARGEST_LOGIN_BYTES || !isInside(realpathSync(saved), home)) return
+  const [text, known] = [readFileSync(saved, 'utf8'), readFileSync(login, 'utf8')]
+  const fields = parseObject(text)
+  const isWhole = fields && Object.keys(parseObject(known) ?? {}).every((name) => name in fields)
+  if (!isWhole || text === known || stats.mtimeMs < statSync(login).mtimeMs) return
+  // In place, since other sandboxes have this very file mounted.
+  writeFileSync(login, text)
 }

@@ -28,7 +28,7 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
   const plays = CALIBRATION_FAMILIES.find((known) => known === family)
   if (plays) return { kind: 'calibration', name, plays, only: variant }
 
-  const { cmd, env, ...settings } = config.settingsOfAgent(family, variant)
+  const { cmd, env, apiKey, ...settings } = config.settingsOfAgent(family, variant)
   const commandSetting = variableName('cmd', family)
   const profile = profileOf({ family, ...settings }, config)
   const { adapter } = profile
@@ -45,7 +45,12 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
     warn(`${variableName('env', family)} names ${missing}, which is not set.`)
   }
   const passed = Object.entries(config.variables).filter(([key]) => env.includes(key) || NETWORK_VARIABLE.test(key))
-  const credential = findCredential(profile, cmd !== undefined)
+  const { judgeProvider, judgeBaseUrl } = config.settings
+  const isElsewhere = judgeProvider !== undefined && settings.baseUrl !== undefined && settings.baseUrl !== judgeBaseUrl
+  const ownKey = apiKey === undefined ? undefined : { value: apiKey, setting: variableName('apiKey', family) }
+  const credential = findCredential(profile, { ownKey, mayShare: cmd === undefined && !isElsewhere })
+  if (ownKey && !credential && !env.includes(ownKey.setting))
+    warn(`${ownKey.setting} is for built-in agents. To pass it on, name it in ${variableName('env', family)}.`)
   const named = env.filter((variable) => variable in config.variables)
   const agent: CommandAgent = {
     kind: 'command',

@@ -39,7 +39,7 @@ export async function run(root: string, filters: string[], flags: RunFlags): Pro
     reject: false,
   })
   // Vitest ends the run in order and sets the exit status. This process only waits for it.
-  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal))
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal))
   process.exitCode = (await child).exitCode ?? 1
 }
 

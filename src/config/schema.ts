@@ -84,6 +84,7 @@ export const agentSettingsSchema = z.object({
   binary: text('an executable').optional(),
   version: text('a version to record').optional(),
   baseUrl: url().optional(),
+  apiKey: text('a key').optional(),
   env: listOf(text('a name', /^[A-Za-z_]\w*$/), 'names of variables (not NAME=value)').default([]),
 })
 

@@ -51,13 +51,22 @@ function readFlags(json: string | undefined): Record<string, string> {
 }
 
 function readEnvFile(file: string): Variables {
+  let content: string
   try {
-    return parse(readFileSync(file))
+    content = readFileSync(file, 'utf8')
   } catch (error) {
     // A folder named .env is a Python virtual environment, not a settings file.
     if (hasCode(error, 'ENOENT', 'EISDIR')) return {}
     throw new InputError(`Cannot read ${file}: ${messageOf(error)}`)
   }
+  if (content.includes('\0')) throw new InputError(`${file} is not UTF-8. Save it in that encoding.`)
+  const variables = parse(content)
+  // The parser passes over a line that it cannot read, and that line may be a spend cap.
+  const lost = content
+    .match(/(?<=^[ \t]*(?:(?:export|set)[ \t]+)?)BENCHMARK_\w+/gm)
+    ?.find((name) => !(name in variables))
+  if (lost) throw new InputError(`The line of ${lost} in ${file} cannot be read. Write it as ${lost}=value.`)
+  return variables
 }
 
 function optionsAsVariables({ agentSettings = {}, adapters: _, ...options }: QaBenchOptions): Record<string, unknown> {

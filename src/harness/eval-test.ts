@@ -54,7 +54,7 @@ function evalTestOn<Fixtures>(test: TestAPI<EvalFixtures>): EvalTest<Fixtures> {
 function followMainProcess(): void {
   if (process.listeners('SIGINT').includes(leaveToMainProcess)) return
   // Ctrl-C reaches the whole process group. The main process cancels the run, and trials then end in order.
-  process.on('SIGINT', leaveToMainProcess)
+  for (const signal of ['SIGINT', 'SIGHUP']) process.on(signal, leaveToMainProcess)
   // Agents die with this process, so it must not outlive a main process that was killed.
   process.on('disconnect', () => process.kill(process.pid, 'SIGKILL'))
 }

@@ -19,7 +19,7 @@ import type { Conclusion } from '../trial/records.js'
 export class ActiveRun {
   private readonly titles: Map<string, string>
   private readonly filteredOut = new Set<string>()
-  private readonly shown = new Set<string>()
+  private readonly shown = new Map<string, number | null>()
 
   constructor(
     private readonly run: StartedRun,
@@ -56,7 +56,7 @@ export class ActiveRun {
     if (!caseId || this.filteredOut.has(caseId)) return
     const record = readTrial(this.run.execution.runDir, caseId)
     if (!record || record.failureTaxonomy.includes('interrupted')) return
-    this.shown.add(caseId)
+    this.shown.set(caseId, record.score)
     this.terminal.trialEnded(record)
   }
 
@@ -76,7 +76,8 @@ export class ActiveRun {
 
     const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
     if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
-    if (!interrupted) for (const record of ours) if (!this.shown.has(record.caseId)) this.terminal.trialEnded(record)
+    if (!interrupted)
+      for (const record of ours) if (this.shown.get(record.caseId) !== record.score) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)
     const resume = `BENCHMARK_RUN_ID=${report.runId} ${commandLine()}`
     if (interrupted) return [`Interrupted. To finish this run, with the same settings: ${resume}`]
@@ -102,7 +103,7 @@ export class ActiveRun {
         hidden: { secrets: execution.secrets, roots: [plan.root, execution.host.home, execution.host.scratchDir] },
         onStart: (amount) => this.terminal.print('', `Judging ${count(amount, 'trial')}`),
         onJudged: (trial) => {
-          this.shown.add(trial.caseId)
+          this.shown.set(trial.caseId, trial.score)
           this.terminal.trialEnded(trial)
         },
       }

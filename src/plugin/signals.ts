@@ -2,10 +2,12 @@ import type { Vitest } from 'vitest/node'
 
 export const INTERRUPTED_EXIT_CODE = 130
 
-const SIGNALS = ['SIGINT', 'SIGTERM'] as const
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /** npm and npx pass on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
 const ECHO_MS = 1500
+
+function ignore(): void {}
 
 /**
  * Turns Ctrl-C into an orderly cancel while evals run, and gives a function that undoes this.
@@ -22,6 +24,10 @@ export function cancelOnSignals(vitest: Vitest): () => void {
     await vitest.cancelCurrentRun('keyboard-input')
     if (vitest.config.watch) await vitest.exit(true)
   }
+
+  // A closed terminal or pipe must not cost a run its reports.
+  for (const stream of [process.stdout, process.stderr])
+    if (!stream.listeners('error').includes(ignore)) stream.on('error', ignore)
 
   const displaced = SIGNALS.map((signal) => ({ signal, listeners: process.rawListeners(signal) }))
   for (const signal of SIGNALS) process.on(signal, interrupt)

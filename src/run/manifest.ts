@@ -79,6 +79,7 @@ function describeAgent(agent: Agent): Reproducibility['agents'][string] {
     effort: command?.effort ?? null,
     version: command?.version ?? null,
     commandHash: command?.template === undefined ? null : sha256(command.template),
+    launchHash: command && sha256(`${command.binary} ${command.baseUrl}`),
     credential: command?.credential?.kind ?? null,
     passedVariables: Object.keys(command?.variables ?? {}).sort(),
     heldToIterationBudget: command?.holdsIterations ?? null,

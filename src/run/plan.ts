@@ -162,6 +162,8 @@ function isNamed({ evalId }: CatalogEntry, { fileFilters, namePattern }: RunRequ
 function explainNoTrials(request: RunRequest, catalog: Catalog, selected: CatalogEntry[], agents: Agent[]): string {
   const [example] = selected.filter(({ file }) => request.files.includes(file))
   if (agents.length === 0) return 'No trials: BENCHMARK_AGENTS names no agent.'
+  if (selected.length === 0 && catalog.entries.length > 0)
+    return 'No trials: no eval is in what BENCHMARK_EVAL_IDS names.'
   if (example && request.namePattern) {
     const title = titleOf({ evalId: example.evalId, agent: agents[0]?.name ?? '', repetition: 1 })
     const names = agents.map(({ name }) => name).join(', ')

@@ -1,3 +1,4 @@
+import { execa } from 'execa'
 import type { Agent, CommandAgent } from '../agents/agent.js'
 import { checkAgent } from '../agents/check.js'
 import { MAX_COMMAND_BYTES } from '../agents/command-template.js'
@@ -6,11 +7,13 @@ import { profileOf } from '../agents/profile.js'
 import { detectLayer } from '../agents/scripted-model.js'
 import { loadApp } from '../apps/app.js'
 import type { Fixture } from '../catalog/fixture.js'
+import { variableName } from '../config/schema.js'
 import { InputError, messageOf } from '../errors.js'
 import { displayPath } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { findProgram } from '../sandbox/installs.js'
+import { oneLine } from '../text.js'
 import { declaredDependencies, findPackage } from '../workspace/dependencies.js'
 import { startingTree } from '../workspace/provision.js'
 import { TreeTooLargeError } from '../workspace/tree.js'
@@ -31,7 +34,7 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   const ready = async (agent: Agent): Promise<Agent> => {
     if (agent.kind === 'calibration') return agent
     const checked = active.has(agent.name) ? await checkAgent(agent, host, config, fixtures) : agent
-    if (active.has(agent.name)) assertCommandFits(checked, plan)
+    if (active.has(agent.name)) await assertCommandCanRun(checked, plan)
     return { ...checked, layer: await detectLayer(agent) }
   }
   const checks = await Promise.allSettled(plan.agents.map(ready))
@@ -73,14 +76,25 @@ async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undef
   ]
 }
 
-function assertCommandFits(agent: CommandAgent, { evals, config }: Plan): void {
+async function assertCommandCanRun(agent: CommandAgent, { evals, config }: Plan): Promise<void> {
   const [profile, places] = [profileOf(agent, config), placesUnder('/'.repeat(200))]
-  for (const { fixture, prompt } of evals) {
+  for (const [index, { fixture, prompt }] of evals.entries()) {
     const { command } = invocationOf(agent, profile, { fixture, prompt, seed: 0, maxIterations: 1 }, places)
     const bytes = Math.max(...command.map((word) => Buffer.byteLength(word)))
-    if (bytes <= MAX_COMMAND_BYTES) continue
+    if (bytes <= MAX_COMMAND_BYTES) {
+      if (index === 0 && agent.template !== undefined) await assertShellReads(command.at(-1) ?? '', agent)
+      continue
+    }
     throw new InputError(
       `The command of "${agent.name}" for ${fixture.evalId} has ${bytes} bytes, and a command line takes ${MAX_COMMAND_BYTES}. Use {prompt_file} or standard input in place of {prompt}.`,
     )
   }
+}
+
+async function assertShellReads(line: string, { family }: CommandAgent): Promise<void> {
+  const { failed, stderr } = await execa('/bin/sh', ['-n', '-c', line], { reject: false })
+  if (!failed) return
+  throw new InputError(
+    `${variableName('cmd', family)} is not a valid shell command (${oneLine(stderr.split('\n')[0] ?? '', 120)}). In .env, put a command that holds a # or starts with a quote in backticks.`,
+  )
 }

@@ -34,8 +34,19 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
     suite: stored.suite === fresh.suite ? stored.suite : 'custom',
     evals: { ...stored.evals, ...fresh.evals },
     trials: [...trials.values()],
-    reproducibility: { ...withFreshHashes(was, is), judge: is.judge ?? was.judge },
+    reproducibility: { ...withFreshHashes(was, is), agents: withChanges(was, is), judge: is.judge ?? was.judge },
   }
+}
+
+/** CLIs update themselves, and a wrong endpoint gets mended. Neither should cost a run, but its readers must know. */
+function withChanges(was: Reproducibility, is: Reproducibility): Reproducibility['agents'] {
+  const merged = Object.entries(was.agents).map(([name, then]) => {
+    const now = is.agents[name] ?? then
+    const versions = new Set([...(then.version?.split(', ') ?? []), ...(now.version ? [now.version] : [])])
+    const hasChanged = versions.size > 1 || now.launchHash !== then.launchHash
+    return [name, hasChanged ? { ...then, version: [...versions].join(', ') || null, changedMidRun: true } : then]
+  })
+  return Object.fromEntries(merged)
 }
 
 export function withFreshHashes(was: Reproducibility, is: Reproducibility): Reproducibility {

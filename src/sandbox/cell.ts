@@ -10,7 +10,7 @@ const SEALED_ROOT = '/sandbox'
 export const WRITABLE_PARTS = ['project', 'home', 'run'] as const
 export const READ_ONLY_PARTS = ['task', 'bin', 'node_modules'] as const
 
-type Part = (typeof WRITABLE_PARTS | typeof READ_ONLY_PARTS)[number] | 'tmp'
+type Part = (typeof WRITABLE_PARTS | typeof READ_ONLY_PARTS)[number] | 'tmp' | 'stdio'
 
 /** The private folders of one process tree, under a name that says nothing about the eval or the variant. */
 export class Cell {

@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { mkdtemp } from 'node:fs/promises'
 import path from 'node:path'
 import { type Duplex, PassThrough, type Readable } from 'node:stream'
 import { text } from 'node:stream/consumers'
@@ -10,6 +11,7 @@ import { hasCode } from '../errors.js'
 import { compiledScript } from '../paths.js'
 import { bwrapArguments, type Confinement, INFO_FD } from './bwrap.js'
 import type { Cell } from './cell.js'
+import { reopenableStdio } from './stdio.js'
 
 export interface LaunchOptions extends Confinement {
   command: string[]
@@ -44,19 +46,26 @@ export async function launch(cell: Cell, options: LaunchOptions): Promise<Launch
       ? [seal.binary, bwrapArguments(cell, options, options.command)]
       : [process.execPath, [compiledScript('sandbox/supervisor.js'), ...options.command]]
 
+  const { input } = options
+  const stdio =
+    input !== undefined && process.platform === 'linux'
+      ? await reopenableStdio(await mkdtemp(cell.outside('stdio')), input)
+      : undefined
+
   const startedAt = performance.now()
   const child = spawn(program, args, {
     cwd: cell.outside('project'),
     env: { ...baseVariables(cell), ...options.variables },
-    stdio: ['pipe', 'pipe', 'pipe', 'pipe', 'pipe'],
+    stdio: [...(stdio?.forChild ?? (['pipe', 'pipe', 'pipe'] as const)), 'pipe', 'pipe'],
     detached: true,
   })
+  stdio?.release()
   await once(child, 'spawn')
   const exit = once(child, 'exit') as Promise<[number | null]>
   const control = child.stdio[INFO_FD] as Duplex
   const send = seal.kind === 'bwrap' ? signalSandbox(child, control) : signalSupervisor(child, control)
   // A command need not read its input.
-  child.stdin.on('error', () => {}).end(options.input)
+  child.stdin?.on('error', () => {}).end(input)
 
   let cutShort: 'timed-out' | 'stopped' | undefined
   const timers: NodeJS.Timeout[] = []
@@ -78,8 +87,8 @@ export async function launch(cell: Cell, options: LaunchOptions): Promise<Launch
     const durationMs = Math.round(performance.now() - startedAt)
     return cutShort ? { kind: cutShort, durationMs } : { kind: 'exited', exitCode: exitCode ?? 137, durationMs }
   })
-  const output = (fd: number): Readable => endingWith(ended, child.stdio[fd] as Readable)
-  return { stdout: output(1), stderr: output(2), report: output(3), ended, stop }
+  const output = (fd: number, own?: Readable): Readable => endingWith(ended, own ?? (child.stdio[fd] as Readable))
+  return { stdout: output(1, stdio?.stdout), stderr: output(2, stdio?.stderr), report: output(3), ended, stop }
 }
 
 function baseVariables(cell: Cell): Record<string, string> {

@@ -18,7 +18,7 @@ interface Rule {
 export function mountArguments(host: Host, alsoReadable: string[]): string[] {
   const traced = [...new Set([...host.readable, ...alsoReadable])].filter(existsSync).map(traceLinks)
   const installs = traced.flatMap(({ real }) => INSTALL_PLACES.map((place) => path.join(real, place, PACKAGE_NAME)))
-  const forbidden = realPaths([...host.forbidden, ...installs.map((dir) => path.join(dir, 'fixtures'))])
+  const forbidden = realPaths([...host.forbidden, ...installs.flatMap((dir) => [`${dir}/fixtures`, `${dir}/evals`])])
   const readable = traced.map(({ real }) => real).filter((dir) => !forbidden.some((hidden) => isInside(dir, hidden)))
   const hidden = [...forbidden, ...realPaths(host.veiled).filter((dir) => !readable.includes(dir))]
 

@@ -10,7 +10,20 @@ export interface Invocation {
   essential: boolean
 }
 
-const WRAPPERS = new Set(['exec', 'env', 'nohup', 'time', 'nice', 'setsid', 'timeout', 'then', 'else', 'do', '{', '!'])
+export const WRAPPERS = new Set([
+  'exec',
+  'env',
+  'nohup',
+  'time',
+  'nice',
+  'setsid',
+  'timeout',
+  'then',
+  'else',
+  'do',
+  '{',
+  '!',
+])
 const PREPARING_BUILTINS = new Set(['cd', 'export', 'set', 'unset', 'umask', 'ulimit'])
 const OTHER_BUILTINS = new Set(
   ': . [ [[ alias case command echo eval exit false for function if kill printf pwd read return shift source test trap true type until wait while'.split(
@@ -44,8 +57,8 @@ export interface SimpleCommand {
 }
 
 /** From the program on, past assignments and words such as `env` or `timeout 30`. */
-export function withoutWrappers(words: string[]): string[] {
-  const start = words.findIndex((word) => !WRAPPERS.has(word) && !/^(\w+=|-|[\d.]+[smh]?$)/.test(word))
+export function withoutWrappers(words: string[], wrappers: ReadonlySet<string> = WRAPPERS): string[] {
+  const start = words.findIndex((word) => !wrappers.has(word) && !/^(\w+=|-|[\d.]+[smh]?$)/.test(word))
   return start === -1 ? [] : words.slice(start)
 }
 

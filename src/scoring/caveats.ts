@@ -27,6 +27,15 @@ function ofTerms({ reproducibility: { sandbox, agents } }: Manifest, trials: Tri
   return [
     !sandbox.sealed && `Unsealed run: ${sandbox.reason}. Agents and their tests could have read the keys.`,
     some(warned('key-touched'), (_, titles) => `These transcripts mention a key's location: ${titles}.`),
+    some(
+      warned('secret-masked'),
+      (_, titles) => `A secret was masked in the files of ${titles} before they were graded.`,
+    ),
+    ...[...groupBy(trials, ({ agent }) => agent)].map(([agent, own]) => neverStarted(agent, own)),
+    ...Object.entries(agents).map(
+      ([name, { changedMidRun }]) =>
+        Boolean(changedMidRun) && `The version, executable or endpoint of ${name} changed when the run was resumed.`,
+    ),
     ...[...groupBy(trials, ({ layer }) => layer).values()].map(unevenEvals),
     unbounded.length > 0 &&
       `Not held to the iteration budget, which they have no way to take: ${unbounded.join(', ')}.`,
@@ -37,6 +46,15 @@ function ofTerms({ reproducibility: { sandbox, agents } }: Manifest, trials: Tri
         `Process checks were left out for ${agentsOf(unchecked)}, because no tool events came from ${agentsOf(unchecked.filter(({ telemetry }) => !telemetry?.eventCount))}.`,
     ),
   ]
+}
+
+function neverStarted(agent: string, trials: TrialRecord[]): string | false {
+  const scored = trials.filter(({ score }) => score !== null)
+  return (
+    scored.length > 0 &&
+    scored.every(({ exitCode, changedFiles }) => exitCode && changedFiles.length === 0) &&
+    `${agent} failed in every trial without changing a file, so its set-up may be at fault. Try "qa-bench doctor", and see BENCHMARK_SANDBOX_READ.`
+  )
 }
 
 function unevenEvals(trials: TrialRecord[]): string | false {

@@ -7,7 +7,7 @@ import { mean } from './statistics.js'
 const CREDIT = { met: 1, partly: 0.5, 'not-met': 0 }
 const FAIL_CRITERION_CAP = { met: PARTIAL_FROM - 0.01, partly: 0.69, 'not-met': 1 }
 
-const CAP_IDS = { cannotLift: 'judge-cannot-lift', noWork: 'work-earned-nothing' }
+const CAP_IDS = { cannotLift: 'judge-cannot-lift', process: 'process-cannot-lift' }
 const OUTCOME_LABELS = ['grader-fail', 'judge-error', 'no-judge']
 
 export const NO_JUDGE_REASON = 'only a judge can score this eval, and the run has none'
@@ -58,16 +58,20 @@ function rubricCheck(judgement: Judgement): CheckRecord[] {
 }
 
 function capsOf(checks: CheckRecord[], judgement: Judgement | undefined): GuardRecord[] {
-  const cap = (id: string, value: number, reason: string): GuardRecord[] => [{ id, cap: value, tripped: true, reason }]
-  const earning = checks.filter(({ score }) => score > 0)
+  const scoreWithout = (kind: 'isProcess' | 'isJudged'): number =>
+    combineScore(
+      checks.filter((check) => !check[kind]),
+      [],
+    )
+  const caps: GuardRecord[] = []
   // An agent that does nothing also asks no question and runs no needless test.
-  if (earning.length > 0 && earning.every(({ isProcess }) => isProcess)) {
-    return cap(CAP_IDS.noWork, 0, 'process checks earn only when the work does')
+  const work = scoreWithout('isProcess')
+  if (verdictOf(work) !== 'pass' && combineScore(checks, []) > work) {
+    caps.push({ id: CAP_IDS.process, cap: work, tripped: true, reason: 'a good process cannot make up for the work' })
   }
-  if (judgement?.status !== 'judged' || judgement.canLift) return []
-  const unjudged = combineScore(
-    checks.filter(({ isJudged }) => !isJudged),
-    [],
-  )
-  return cap(CAP_IDS.cannotLift, unjudged, 'a verdict cannot make up for the checks that failed')
+  if (judgement?.status === 'judged' && !judgement.canLift) {
+    const reason = 'a verdict cannot make up for the checks that failed'
+    caps.push({ id: CAP_IDS.cannotLift, cap: scoreWithout('isJudged'), tripped: true, reason })
+  }
+  return caps
 }

@@ -37,6 +37,10 @@ export const reproducibilitySchema = z.object({
       effort: z.string().nullable(),
       version: z.string().nullable(),
       commandHash: z.string().nullable(),
+      /** Of its executable's path and its endpoint. */
+      launchHash: z.string().optional(),
+      /** Its version or `launchHash` was another when the run was resumed. */
+      changedMidRun: z.boolean().optional(),
       /** The kind of credential, never its value. */
       credential: z.enum(['variable', 'file']).nullable(),
       passedVariables: z.array(z.string()),

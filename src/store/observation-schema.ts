@@ -42,6 +42,8 @@ export const observationSchema = z.object({
   tokenUsage: tokenUsageSchema,
   telemetry: telemetrySchema,
   finalAnswer: z.string().nullable(),
+  /** After a failure: the error that it reported, or else the end of its standard error. */
+  lastWords: z.string().optional(),
 })
 
 /** A launch that gave no result. It is kept, because it cost money. */

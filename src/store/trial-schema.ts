@@ -55,6 +55,8 @@ export const trialRecordSchema = trialIdentitySchema.extend({
   sandbox: sandboxKind,
   timedOut: z.boolean(),
   exitCode: z.int().nullable(),
+  /** What an agent that failed said about it. */
+  agentError: z.string().optional(),
   durationMs: z.number().min(0),
   checks: z.array(checkRecordSchema),
   /** Process checks that were left out, because this agent or one that it is compared with gave no events. */

@@ -4,12 +4,15 @@ import { pipeline } from 'node:stream/promises'
 import type { Logs } from '../accounting/observe.js'
 import type { CommandAgent } from '../agents/agent.js'
 import type { Assignment } from '../agents/invocation.js'
-import { furnishHome, keepRotatedLogin } from '../agents/private-home.js'
+import { furnishHome, watchLogin } from '../agents/private-home.js'
 import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
 import { type Ending, type Launched, launch } from '../sandbox/launch.js'
 import { Redactor } from '../sandbox/redact.js'
 import type { Observation } from '../store/observation-schema.js'
+
+/** An agent in a loop can fill a disk within its time limit, and the other trials' results would go with it. */
+export const MAX_OUTPUT_BYTES = 256 * 2 ** 20
 
 export interface AttemptSetting {
   desk: Desk
@@ -24,6 +27,8 @@ export interface AttemptSetting {
 
 export interface Attempt {
   ended: Ending
+  /** It was stopped for printing more than `MAX_OUTPUT_BYTES`. */
+  overflowed: boolean
   observation: Observation
   /** All that are known now, which may be more than when the run began. */
   secrets: string[]
@@ -56,26 +61,37 @@ export async function attempt(agent: CommandAgent, assignment: Assignment, setti
     deadlineMs: setting.deadlineMs,
     signal: setting.signal,
   })
-  const ended = await record(started, logs, new Redactor(invocation.secrets)).finally(() =>
-    keepRotatedLogin(cell, agent),
-  )
+  const stopWatching = watchLogin(cell, agent)
+  const { ended, overflowed } = await record(started, logs, new Redactor(invocation.secrets)).finally(stopWatching)
 
   const exitCode = ended.kind === 'exited' ? ended.exitCode : null
   const request = { logs, prompt, sessionId, exitCode, home: cell.outside('home'), runDir: cell.outside('run') }
-  return { ended, ...(await desk.observe(agent.name, request, invocation.secrets)) }
+  return { ended, overflowed, ...(await desk.observe(agent.name, request, invocation.secrets)) }
 }
 
-async function record(started: Launched, logs: Logs, redactor: Redactor): Promise<Ending> {
+async function record(
+  started: Launched,
+  logs: Logs,
+  redactor: Redactor,
+): Promise<Pick<Attempt, 'ended' | 'overflowed'>> {
+  let room = MAX_OUTPUT_BYTES
+  async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
+    for await (const chunk of chunks) {
+      room -= chunk.length
+      if (room >= 0) yield chunk
+      else started.stop()
+    }
+  }
   started.report.resume()
   try {
     await Promise.all([
-      pipeline(started.stdout, redactor.stream(), createWriteStream(logs.transcript)),
-      pipeline(started.stderr, redactor.stream(), createWriteStream(logs.stderr)),
+      pipeline(started.stdout, redactor.stream(), limited, createWriteStream(logs.transcript)),
+      pipeline(started.stderr, redactor.stream(), limited, createWriteStream(logs.stderr)),
     ])
   } catch (error) {
     started.stop()
     await started.ended
     throw error
   }
-  return started.ended
+  return { ended: await started.ended, overflowed: room < 0 }
 }

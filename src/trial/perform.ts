@@ -1,17 +1,21 @@
 import { createReadStream } from 'node:fs'
 import { mkdir, writeFile } from 'node:fs/promises'
 import path from 'node:path'
+import { isDeepStrictEqual } from 'node:util'
+import type { CommandAgent } from '../agents/agent.js'
 import type { PlannedEval, PlannedTrial } from '../run/context.js'
 import type { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
 import { caseFiles } from '../store/run-folder.js'
 import type { Work } from '../store/work.js'
-import { type Change, diffTrees } from '../workspace/changes.js'
+import { diffTrees } from '../workspace/changes.js'
+import { withRelativeLinks } from '../workspace/links.js'
 import { readSourceTree } from '../workspace/provision.js'
 import { hashTree, overlay, readTree, removeFolder, type Tree, TreeTooLargeError } from '../workspace/tree.js'
 import { warningsOf } from './artifacts.js'
-import type { Attempt } from './attempt.js'
+import { type Attempt, MAX_OUTPUT_BYTES } from './attempt.js'
 import type { Facilities } from './facilities.js'
+import { maskChanges, secretsToMask } from './mask-changes.js'
 import type { Conclusion } from './records.js'
 import { attemptUntilServed } from './retry.js'
 
@@ -35,9 +39,12 @@ export async function perform(stage: Stage): Promise<{ kind: 'worked'; work: Wor
   await writeFile(files.prompt, new Redactor(secrets).text(planned.prompt))
 
   const agent = agents.find(({ name }) => name === trial.agent)
-  const launched = agent?.kind === 'command' ? await attemptUntilServed(agent, stage) : undefined
-  if (launched && launched.kind !== 'served') return launched
-  const done = launched ? await collect(launched.attempt, stage) : await playSolution(stage)
+  let done: Performance
+  if (agent?.kind === 'command') {
+    const launched = await attemptUntilServed(agent, stage)
+    if (launched.kind !== 'served') return launched
+    done = await collect(launched.attempt, agent, stage)
+  } else done = await playSolution(stage)
   const warnings = [
     ...done.warnings,
     ...warningsOf(
@@ -60,18 +67,23 @@ async function playSolution({ planned, trial, before, facilities }: Stage): Prom
   return { ending: { kind: 'exited', exitCode: 0 }, durationMs, warnings: [], changes }
 }
 
-async function collect({ ended, observation, secrets }: Attempt, stage: Stage): Promise<Performance> {
+async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Promise<Performance> {
+  const { ended, observation, secrets } = attempt
   const { host, runDir, timeoutSeconds } = stage.facilities.execution
   const files = caseFiles(runDir, stage.trial.caseId)
-  const ending: Work['ending'] =
-    ended.kind === 'exited'
+  const ending: Work['ending'] = attempt.overflowed
+    ? { kind: 'too-large', excess: `more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB of output` }
+    : ended.kind === 'exited'
       ? { kind: 'exited', exitCode: ended.exitCode }
       : { kind: 'timed-out', limitSeconds: timeoutSeconds }
   const touchedKey = host.seal.kind === 'none' && (await mentionsKey(stage, [files.transcript, files.stderr]))
   const known = { ending, observation, durationMs: ended.durationMs, warnings: touchedKey ? ['key-touched'] : [] }
   try {
-    const changes = diffTrees(stage.before, await readTree(stage.cell.outside('project'), { unlock: true }))
-    return { ...known, changes: redactChanges(changes, secrets, stage) }
+    const left = await readTree(stage.cell.outside('project'), { unlock: true })
+    const changes = diffTrees(stage.before, withRelativeLinks(left, stage.cell.inside('project')))
+    const masked = maskChanges(changes, secretsToMask(secrets, agent, stage.before, stage.planned.prompt))
+    const warnings = [...known.warnings, ...(isDeepStrictEqual(masked, changes) ? [] : ['secret-masked'])]
+    return { ...known, warnings, changes: masked }
   } catch (error) {
     if (!(error instanceof TreeTooLargeError)) throw error
     return {
@@ -80,27 +92,6 @@ async function collect({ ended, observation, secrets }: Attempt, stage: Stage): 
       changes: [],
     }
   }
-}
-
-/** A value that the task itself shows, such as a test account's password, is no secret, and masking it would break the work. */
-function redactChanges(changes: Change[], secrets: string[], { before, planned }: Stage): Change[] {
-  const shown = [
-    Buffer.from(planned.prompt),
-    ...[...before.values()].flatMap((entry) => (entry.type === 'file' ? entry.content : [])),
-  ]
-  const redactor = new Redactor(secrets.filter((secret) => !shown.some((text) => text.includes(secret))))
-  return changes.map((change) => {
-    if (change.kind === 'deleted') return change
-    const { entry } = change
-    return {
-      ...change,
-      path: redactor.text(change.path),
-      entry:
-        entry.type === 'file'
-          ? { ...entry, content: redactor.bytes(entry.content) }
-          : { ...entry, target: redactor.text(entry.target) },
-    }
-  })
 }
 
 async function mentionsKey({ planned: { fixture } }: Stage, logs: string[]): Promise<boolean> {

@@ -48,6 +48,7 @@ export function recordOf(
     sandbox: work?.sandbox ?? sandbox,
     timedOut: work?.ending.kind === 'timed-out',
     exitCode,
+    agentError: observation?.lastWords,
     durationMs: work?.durationMs ?? 0,
     changedFiles,
     failureTaxonomy: [

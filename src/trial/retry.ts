@@ -35,18 +35,19 @@ export async function attemptUntilServed(
   const { runDir, providerRetries, retryDelaySeconds } = execution
 
   for (let number = 1; ; number++) {
-    const refusal = await desk.admit(agent.name)
-    if (refusal) return { kind: 'unscored', cause: LABELS[refusal.cause], reason: refusal.reason }
-    if (number > 1) {
+    let refusal = await desk.admit(agent.name)
+    if (!refusal && number > 1) {
       await delay(Math.min(retryDelaySeconds * 2 ** (number - 2), LONGEST_PAUSE_SECONDS) * 1000, undefined, { signal })
       await cell.remove()
       await writeTree(cell.outside('project'), before)
+      refusal = await desk.admit(agent.name)
     }
+    if (refusal) return { kind: 'unscored', cause: LABELS[refusal.cause], reason: refusal.reason }
 
     const result = await attemptWithApp(agent, stage)
     const { outcome, tokenUsage } = result.observation
     const spent = { tokenUsage, durationMs: result.ended.durationMs }
-    if (result.ended.kind === 'stopped') {
+    if (result.ended.kind === 'stopped' && !result.overflowed) {
       await keepFailedAttempt(runDir, trial.caseId, {
         ...spent,
         cause: 'interrupted',

@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { isInside } from '../paths.js'
 import { filterTree, type Tree } from './tree.js'
 
 const MAX_HOPS = 40
@@ -6,6 +7,19 @@ const MAX_HOPS = 40
 /** Drops links that lead out of the tree. Followed at grading, one could reach the key. */
 export function withoutEscapingLinks(tree: Tree): Tree {
   return filterTree(tree, (file) => tree.get(file)?.type !== 'link' || resolveInTree(tree, file) !== undefined)
+}
+
+/** A link by absolute path into the workspace would dangle wherever the work is graded. */
+export function withRelativeLinks(tree: Tree, root: string): Tree {
+  const entries = [...tree].map(([file, entry]) => {
+    if (entry.type !== 'link' || !path.isAbsolute(entry.target) || !isInside(entry.target, root))
+      return [file, entry] as const
+    return [
+      file,
+      { ...entry, target: path.relative(path.dirname(path.join(root, file)), entry.target) || '.' },
+    ] as const
+  })
+  return new Map(entries)
 }
 
 /** Follows links as the kernel would, and gives undefined for a path that leaves the tree or loops. */

@@ -1,6 +1,8 @@
+import { execFile } from 'node:child_process'
 import { createHash } from 'node:crypto'
 import { chmod, lstat, mkdir, readdir, readFile, readlink, rm, symlink, writeFile } from 'node:fs/promises'
 import path from 'node:path'
+import { promisify } from 'node:util'
 import { hasCode } from '../errors.js'
 import { decode } from '../text.js'
 
@@ -9,7 +11,7 @@ export type TreeEntry = { type: 'file'; content: Buffer; executable: boolean } |
 /** A project's files by relative path. Grading works on these, never on a folder that an agent can still touch. */
 export type Tree = ReadonlyMap<string, TreeEntry>
 
-export const TREE_LIMITS = { files: 20_000, bytes: 256 * 1024 * 1024 }
+export const TREE_LIMITS = { files: 20_000, bytes: 256 * 1024 * 1024, pathBytes: 700 }
 
 export class TreeTooLargeError extends Error {}
 
@@ -27,6 +29,9 @@ export async function readTree(root: string, { unlock = false }: ReadOptions = {
   let bytes = 0
 
   async function visit(relative: string): Promise<void> {
+    if (Buffer.byteLength(relative) > TREE_LIMITS.pathBytes) {
+      throw new TreeTooLargeError(`a path of more than ${TREE_LIMITS.pathBytes} bytes`)
+    }
     const absolute = path.join(root, relative)
     const stats = await lstat(absolute).catch(undefinedIfGone)
     if (!stats) return
@@ -70,6 +75,8 @@ export async function removeFolder(dir: string): Promise<void> {
   try {
     await rm(dir, { recursive: true, force: true, maxRetries: 3 })
   } catch (error) {
+    // Node removes by whole paths, and so cannot reach below the system's limit for one.
+    if (hasCode(error, 'ENAMETOOLONG')) return void (await promisify(execFile)('rm', ['-rf', '--', dir]))
     if (!hasCode(error, 'EACCES', 'EPERM', 'ENOTEMPTY')) throw error
     await chmod(dir, 0o700)
     for (const entry of await readdir(dir, { withFileTypes: true })) {

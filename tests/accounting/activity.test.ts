@@ -7,6 +7,10 @@ import { textFile } from '../../src/workspace/tree.js'
 
 test.each([
   ['npm test', 'test'],
+  ['npm run -s test; npm --prefix . test; pnpm --filter web test', 'test test test'],
+  ['if npm test; then ls; fi', 'test search other'],
+  ['node node_modules/vitest/vitest.mjs run; xvfb-run -a npx playwright test', 'test test'],
+  [`cd x && bash -c "npm test"; bash -lc 'npm test' && ls`, 'test test search'],
   [
     `/bin/bash -lc 'cd /sandbox/project && CI=1 timeout 60 npx -y playwright@1 test a.spec.ts 2>&1 | tail -20'`,
     'test read',

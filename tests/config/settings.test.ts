@@ -83,6 +83,8 @@ test.each([
     { options: { timeoutSeconds: -1 } },
     'timeoutSeconds (BENCHMARK_TIMEOUT_SECONDS) is -1 (from the qaBench() options)',
   ],
+  [{ envFile: 'BENCHMARK_MAX_COST_USD 5' }, 'Write it as BENCHMARK_MAX_COST_USD=value'],
+  [{ envFile: Buffer.from('BENCHMARK_AGENTS=codex', 'utf16le').toString() }, '.env is not UTF-8'],
   [{ shell: { BENCHMARK_RUN_ID: '../elsewhere' } }, 'BENCHMARK_RUN_ID is "../elsewhere"'],
   [{ shell: { BENCHMARK_REPETITIONS: '3', BENCHMARK_SEEDS: '7,8' } }, 'one seed for each of the 3'],
   [{ shell: { BENCHMARK_MIN_SCORE: '0.5' } }, 'this version cannot enforce it'],
@@ -140,5 +142,20 @@ test('secrets are told by name, by a URL’s password, or by their look when an 
     'by-its-name',
     'in-the-url',
     variables.BOT_LOGIN,
+  ])
+})
+
+test('secrets are found inside commands, endpoints and the variables that an agent gets', () => {
+  const variables = {
+    BENCHMARK_BOT_CMD:
+      'BOT_KEY=in-a-command bot --api-key "after-a-flag" --max-tokens 100000000 --key-file /keys/0123456789',
+    BENCHMARK_BOT_BASE_URL: 'https://models.test/v1?key=in-a-query&x=1',
+    BOT_HEADERS: 'Authorization: Bearer in-a-header',
+  }
+  expect(findSecrets(Object.entries(variables), ['BOT_HEADERS'])).toEqual([
+    'in-a-command',
+    'after-a-flag',
+    'in-a-query',
+    'in-a-header',
   ])
 })

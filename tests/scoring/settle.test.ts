@@ -27,6 +27,12 @@ test.for([
   ['it does not lift a failed execution', [checkOf(0.5)], judged(['met'], [], { canLift: false }), 0.5],
   ['it still lowers one', [checkOf(0.5)], judged(['not-met'], [], { canLift: false }), 0.25],
   ['process checks earn nothing by themselves', [checkOf(1, { isProcess: true })], judged(['not-met']), 0],
+  [
+    'nor do they lift work that does not pass',
+    [checkOf(0.15), checkOf(1, { isProcess: true, weight: 2 })],
+    undefined,
+    0.15,
+  ],
   ['without a judge the checks decide', [checkOf(0.5)], { status: 'no-judge', weight: 1, canLift: true }, 0.5],
   [
     'and process checks cannot',
