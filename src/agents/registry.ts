@@ -1,7 +1,20 @@
 import type { Adapter } from './adapter.js'
+import { claude } from './adapters/claude.js'
+import { codex } from './adapters/codex.js'
 import { cursor } from './adapters/cursor.js'
+import { gemini } from './adapters/gemini.js'
 import { mimocode } from './adapters/mimocode.js'
 import { openai } from './adapters/openai.js'
+import { opencode } from './adapters/opencode.js'
 import { supatest } from './adapters/supatest.js'
 
-export const BUILT_IN_ADAPTERS: readonly Adapter[] = [cursor, supatest, mimocode, openai]
+export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
+  codex,
+  claude,
+  gemini,
+  opencode,
+  cursor,
+  supatest,
+  mimocode,
+  openai,
+]

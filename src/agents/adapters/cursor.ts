@@ -1,8 +1,7 @@
 import path from 'node:path'
 import type { Adapter, AgentSetup, CredentialSource } from '../adapter.js'
 import { createCursorReader } from './cursor-reader.js'
-
-const KEYCHAINS = 'Library/Keychains'
+import { KEYCHAINS, keychainIn } from './keychain.js'
 
 // Search has no permission rule. Cursor's server honours this header, which the CLI's hidden `--exclude-tools` sends.
 const NO_WEB_TOOLS = 'x-cursor-agent-exclude-tools: web_search_tool_call,web_fetch_tool_call'
@@ -44,7 +43,7 @@ function loginsOf({ userHome, userVariables }: AgentSetup): CredentialSource[] {
   }
   return [
     { kind: 'file', path: path.join(userHome, '.cursor/auth.json'), linkAt: '.cursor/auth.json' },
-    { kind: 'file', path: path.join(userHome, KEYCHAINS), linkAt: KEYCHAINS, label: 'the login in the Keychain' },
+    keychainIn(userHome),
   ]
 }
 

@@ -1,9 +1,8 @@
-import path from 'node:path'
-import { glob } from 'tinyglobby'
 import { z } from 'zod'
 import type { StreamReader } from '../adapter.js'
 import type { AgentEvent } from '../events.js'
 import { createOpencodeReader } from './opencode-reader.js'
+import { filesUnder } from './session-files.js'
 
 /** `MIMOCODE_HOME`, inside the private HOME. */
 export const MIMOCODE_HOME = '.mimocode-home'
@@ -52,6 +51,6 @@ export function createMimocodeReader(): StreamReader {
 
 /** In a long session a hidden sub-agent writes checkpoints, and its tokens are never printed. */
 async function wroteCheckpoint(home: string): Promise<boolean> {
-  const cwd = path.join(home, MIMOCODE_HOME)
-  return (await glob('data/memory/sessions/*/checkpoint.md', { cwd, followSymbolicLinks: false })).length > 0
+  const files = await filesUnder(home, `${MIMOCODE_HOME}/data/memory/sessions`)
+  return files.some((file) => file.endsWith('/checkpoint.md'))
 }

@@ -1,8 +1,8 @@
 import path from 'node:path'
-import type { Adapter, AgentSetup, CredentialSource, LaunchRequest } from '../adapter.js'
+import type { Adapter, AgentSetup, CredentialSource } from '../adapter.js'
 import { createMimocodeReader, MIMOCODE_HOME } from './mimocode-reader.js'
+import { configOf, keysOf, modelArguments } from './opencode-config.js'
 
-const ENDPOINT = 'custom'
 const ENDPOINT_KEY = 'MIMOCODE_API_KEY'
 
 export const mimocode: Adapter = {
@@ -11,25 +11,26 @@ export const mimocode: Adapter = {
   installHint: 'npm install -g @mimo-ai/cli',
   loginHint: "Run `mimo` once to log in, or name a model as provider/model and set that provider's key.",
   credentials: (setup) =>
-    setup.baseUrl === undefined ? [...loginsOf(setup), ...keysOf(setup)] : [{ kind: 'variable', name: ENDPOINT_KEY }],
+    setup.baseUrl === undefined
+      ? [...loginsOf(setup), ...keysOf(setup.model?.split('/')[0] ?? 'xiaomi')]
+      : [{ kind: 'variable', name: ENDPOINT_KEY }],
   findProblem({ model, baseUrl }) {
     if (baseUrl !== undefined) return model ? undefined : 'its endpoint needs a model. Set BENCHMARK_MIMOCODE_MODEL.'
     if (model === undefined || model.includes('/')) return undefined
     return `its model is "${model}", but it takes provider/model, such as xiaomi/mimo-v2.5-pro.`
   },
   launch(request) {
-    const { model, effort, baseUrl, workspace, home } = request
+    const { baseUrl, workspace, home } = request
     return {
       arguments: [
         ...['run', '--format', 'json', '--thinking', '--dangerously-skip-permissions', '--dir', workspace],
         // Without a title it asks the model for one, and never prints what that used.
         ...['--title', 'task'],
-        ...(model ? ['--model', baseUrl === undefined ? model : `${ENDPOINT}/${model}`] : []),
-        ...(effort ? ['--variant', effort] : []),
+        ...modelArguments(request),
       ],
       variables: {
         MIMOCODE_HOME: path.join(home, MIMOCODE_HOME),
-        MIMOCODE_CONFIG_CONTENT: JSON.stringify(configOf(request)),
+        MIMOCODE_CONFIG_CONTENT: JSON.stringify(configOf(request, ENDPOINT_KEY)),
         MIMOCODE_PURE: 'true',
         MIMOCODE_ENABLE_ANALYSIS: 'false',
         MIMOCODE_DISABLE_AUTOUPDATE: 'true',
@@ -50,26 +51,4 @@ function loginsOf({ userHome, userVariables }: AgentSetup): CredentialSource[] {
       ]
   const linkAt = `${MIMOCODE_HOME}/data/auth.json`
   return dataFolders.map((folder) => ({ kind: 'file', path: path.join(folder, 'auth.json'), linkAt }))
-}
-
-function keysOf({ model }: AgentSetup): CredentialSource[] {
-  const provider = model?.split('/')[0] ?? 'xiaomi'
-  if (provider === 'google') return [{ kind: 'variable', name: 'GOOGLE_GENERATIVE_AI_API_KEY' }]
-  const name = `${provider.toUpperCase().replace(/\W/g, '_')}_API_KEY`
-  return [{ kind: 'variable', name, shared: provider === 'openai' }]
-}
-
-function configOf({ model, baseUrl, allowWeb }: LaunchRequest): object {
-  const permission = allowWeb ? {} : { webfetch: 'deny', websearch: 'deny', codesearch: 'deny' }
-  if (baseUrl === undefined || !model) return { share: 'disabled', permission }
-  const endpoint = {
-    npm: '@ai-sdk/openai-compatible',
-    options: { baseURL: apiRootOf(baseUrl), apiKey: `{env:${ENDPOINT_KEY}}` },
-    models: { [model]: { name: model } },
-  }
-  return { share: 'disabled', permission, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
-}
-
-function apiRootOf(baseUrl: string): string {
-  return new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl
 }

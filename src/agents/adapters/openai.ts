@@ -1,5 +1,6 @@
 import { compiledScript } from '../../paths.js'
 import type { Adapter } from '../adapter.js'
+import { apiRootOf } from './endpoint.js'
 import { createOpenaiReader } from './openai-reader.js'
 
 const LOOP = compiledScript('agents/openai-loop/main.mjs')
@@ -32,8 +33,4 @@ export const openai: Adapter = {
       ...(baseUrl ? [`--base-url=${apiRootOf(baseUrl)}`] : []),
     ],
   }),
-}
-
-function apiRootOf(baseUrl: string): string {
-  return new URL(baseUrl).pathname === '/' ? new URL('/v1', baseUrl).href : baseUrl
 }

@@ -1,0 +1,51 @@
+import { readFileSync } from 'node:fs'
+import type { AgentSetup, CredentialSource } from '../adapter.js'
+import { parseObject } from '../lines.js'
+import { apiRootOf } from './endpoint.js'
+
+// What OpenCode and its fork MiMoCode have in common.
+
+const ENDPOINT = 'custom'
+
+type Login = Extract<CredentialSource, { kind: 'file' }>
+
+export function modelArguments({ model, effort, baseUrl }: AgentSetup): string[] {
+  return [
+    ...(model ? ['--model', baseUrl === undefined ? model : `${ENDPOINT}/${model}`] : []),
+    ...(effort ? ['--variant', effort] : []),
+  ]
+}
+
+/** `endpointKey` names the variable that holds the key for a `baseUrl`. */
+export function configOf({ model, effort, baseUrl, allowWeb }: AgentSetup, endpointKey: string): object {
+  const permission = allowWeb ? {} : { webfetch: 'deny', websearch: 'deny', codesearch: 'deny' }
+  if (baseUrl === undefined || !model) return { share: 'disabled', permission }
+  const endpoint = {
+    npm: '@ai-sdk/openai-compatible',
+    options: { baseURL: apiRootOf(baseUrl), apiKey: `{env:${endpointKey}}` },
+    models: { [model]: { name: model, ...(effort ? { variants: { [effort]: { reasoningEffort: effort } } } : {}) } },
+  }
+  return { share: 'disabled', permission, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
+}
+
+export function keysOf(provider: string): CredentialSource[] {
+  if (provider !== 'google') {
+    const name = `${provider.toUpperCase().replace(/\W/g, '_')}_API_KEY`
+    return [{ kind: 'variable', name, shared: provider === 'openai' }]
+  }
+  const passAs = 'GOOGLE_GENERATIVE_AI_API_KEY'
+  return [
+    { kind: 'variable', name: passAs },
+    { kind: 'variable', name: 'GEMINI_API_KEY', passAs },
+    { kind: 'variable', name: 'GOOGLE_API_KEY', passAs, shared: true },
+  ]
+}
+
+/** One file holds the logins of all providers, and is of no use for one that it lacks. */
+export function hasProvider(login: Login, provider: string): boolean {
+  try {
+    return Object.hasOwn(parseObject(readFileSync(login.path, 'utf8')) ?? {}, provider)
+  } catch {
+    return false
+  }
+}
