@@ -1,15 +1,18 @@
+import { createRequire } from 'node:module'
 import { compiledScript } from '../../paths.js'
 import type { Adapter } from '../adapter.js'
 import { apiRootOf } from './endpoint.js'
 import { createOpenaiReader } from './openai-reader.js'
 
 const LOOP = compiledScript('agents/openai-loop/main.mjs')
+/** They may be linked from outside the loop's own node_modules. */
+const LIBRARIES = ['openai', 'zod'].map((name) => createRequire(LOOP).resolve(name))
 
 /** A bare model in our own minimal tool-calling loop: the baseline that an agent product has to beat. */
 export const openai: Adapter = {
   family: 'openai',
   binary: process.execPath,
-  scripts: [LOOP],
+  scripts: [LOOP, ...LIBRARIES],
   versionArguments: [LOOP, '--version'],
   holdsIterations: true,
   credentials: () => [{ kind: 'variable', name: 'OPENAI_API_KEY', shared: true }],
