@@ -11,7 +11,7 @@ export interface Adapter {
   installHint?: string
   /** Makes it print its version. Default: `--version`. */
   versionArguments?: string[]
-  /** Scripts of ours that it runs, which the sandbox must show. */
+  /** Scripts that it runs and folders that they load from, which the sandbox must show. */
   scripts?: string[]
   /** Whether `launch` can hold it to `maxIterations`. */
   holdsIterations?: boolean

@@ -9,6 +9,7 @@ import { probe } from '../sandbox/probe.js'
 import type { CommandAgent } from './agent.js'
 import { locateAgent } from './locate.js'
 import { profileOf } from './profile.js'
+import { BUILT_IN_ADAPTERS } from './registry.js'
 
 const CANNOT_EXECUTE = [126, 127]
 
@@ -50,6 +51,10 @@ export async function checkAgent(
     reject(
       `${agent.binary} does not run in the sandbox (${started.problem}). Name what it needs in BENCHMARK_SANDBOX_READ.`,
     )
+  }
+  // A broken install would otherwise score 0 in every trial. A user's own agent need not know the flag.
+  if (started.exitCode && BUILT_IN_ADAPTERS.includes(ownAdapter)) {
+    reject(`${agent.binary} fails when asked for its version (${started.problem}). Install it again.`)
   }
   return { ...agent, version: agent.version ?? /^[^{\n]{0,80}?(\d+\.\d+[\w.+-]*)/m.exec(started.stdout)?.[1] }
 }

@@ -73,6 +73,7 @@ export function locateAgent(
   const certificates = Object.entries(agent.variables).filter(([name]) => CERTIFICATE_VARIABLE.test(name))
   const readable = [
     ...[...files, ...(adapter?.scripts ?? [])].flatMap((file) => (file ? installOf(file, host) : [])),
+    ...(adapter?.scripts ?? []),
     ...certificates.map(([, file]) => file).filter((file) => path.isAbsolute(file)),
   ]
   const launched = agent.template === undefined ? files[0] : binary

@@ -145,6 +145,7 @@ describe('adding up', () => {
     expect((await usageOf([paid, paid])).costUsd).toBe(0.5)
     expect((await usageOf([paid, request(1, 1)])).costUsd).toBeNull()
     expect((await usageOf([paid, request(1, 1), paid, { cost_usd: 0.1 }])).costUsd).toBeNull()
+    expect((await usageOf([request(1, 1), { cost_usd: 0.25 }, request(1, 1), { cost_usd: 0.5 }])).costUsd).toBe(0.75)
     expect(await usageOf([request(1, 1, { cost_usd: -1 })])).toMatchObject({ inputTokens: 1, costUsd: null })
   })
 

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module'
-import { compiledScript } from '../../paths.js'
+import path from 'node:path'
+import { compiledScript, packageRoot } from '../../paths.js'
 import type { Adapter } from '../adapter.js'
 import { apiRootOf } from './endpoint.js'
 import { createOpenaiReader } from './openai-reader.js'
@@ -12,7 +13,8 @@ const LIBRARIES = ['openai', 'zod'].map((name) => createRequire(LOOP).resolve(na
 export const openai: Adapter = {
   family: 'openai',
   binary: process.execPath,
-  scripts: [LOOP, ...LIBRARIES],
+  // The sandbox hides the rest of this package, also where it is installed in a node_modules that it shows.
+  scripts: [LOOP, path.dirname(LOOP), path.join(packageRoot, 'node_modules'), ...LIBRARIES],
   versionArguments: [LOOP, '--version'],
   holdsIterations: true,
   credentials: () => [{ kind: 'variable', name: 'OPENAI_API_KEY', shared: true }],

@@ -15,6 +15,9 @@ export class UsageTally {
   private closed: Usage | null | undefined
   private summary: Usage | null | undefined
   private summaryCost: number | null | undefined
+  /** Costs on lines of their own. */
+  private looseCost = 0
+  private hasPricedRequest = false
   private incomplete = false
   private streamingReply: { id: string; usage: object } | undefined
   private records = 0
@@ -27,6 +30,7 @@ export class UsageTally {
     if (typeof model === 'string') this.model = model
     const type = firstOf(record, ['type', 'event'])
     if (typeof type === 'string' && SUMMARY_TYPE.test(type)) this.addSummary(usage)
+    else if (usage?.costUsd && tokensIn(usage) === 0) this.looseCost += usage.costUsd
     else this.addRequest(idOf(record) ?? `record ${this.records++}`, usage)
   }
 
@@ -37,9 +41,16 @@ export class UsageTally {
   /** Undefined when nothing stated any usage, and null when it was nonsense. */
   total(): Usage | null | undefined {
     const usage = this.summary === undefined ? [...this.open.values()].reduce(sum, this.closed) : this.summary
-    if (usage === null || (usage === undefined && !this.summaryCost)) return usage
+    const costUsd = this.summaryCost ?? this.costOf(usage)
+    if (usage === null || (usage === undefined && !costUsd)) return usage
     const partial = this.incomplete || usage?.partial === true
-    return { ...NO_BUCKETS, ...usage, costUsd: this.summaryCost ?? usage?.costUsd ?? null, partial }
+    return { ...NO_BUCKETS, ...usage, costUsd, partial }
+  }
+
+  /** Where only some requests state a cost, the whole is unknown. */
+  private costOf(usage: Usage | null | undefined): number | null {
+    if (usage?.costUsd) return usage.costUsd + this.looseCost
+    return this.hasPricedRequest ? null : this.looseCost || null
   }
 
   /** Anthropic's `message_delta` has no id, and only the counts that changed since its `message_start`. */
@@ -64,6 +75,7 @@ export class UsageTally {
 
   private addRequest(id: string, usage: Usage | null): void {
     if (this.summary !== undefined) this.incomplete = true
+    if (usage?.costUsd) this.hasPricedRequest = true
     this.open.set(id, usage)
     for (const [oldest, counted] of this.open) {
       if (this.open.size <= OPEN_REPLIES) break
@@ -87,10 +99,7 @@ function sum(a: Usage | null | undefined, b: Usage | null): Usage | null {
   if (a === undefined) return b
   if (a === null || b === null) return null
   const partial = a.partial || b.partial
-  // A cost may come on a line of its own.
-  if (tokensIn(a) === 0 || tokensIn(b) === 0) {
-    return { ...(tokensIn(a) === 0 ? b : a), costUsd: (a.costUsd ?? 0) + (b.costUsd ?? 0) || null, partial }
-  }
+  if (tokensIn(a) === 0 || tokensIn(b) === 0) return { ...(tokensIn(a) === 0 ? b : a), partial }
   const buckets = {
     inputTokens: plus(a.inputTokens, b.inputTokens),
     cachedInputTokens: plus(a.cachedInputTokens, b.cachedInputTokens),
