@@ -49,6 +49,8 @@ test('Gemini CLI without a result is in an outage if it could not sign in, or wa
   const retrying = { exitCode: null, stderr: 'Attempt 1 failed with status 429. Retrying with backoff...' }
   expect(await outcomeOf([], { exitCode: 41 })).toMatchObject(outcomeFor('auth'))
   expect(await outcomeOf([], retrying)).toMatchObject(outcomeFor('rate-limit'))
+  const cancelled = { type: 'result', status: 'error', error: { message: 'Operation cancelled.' } }
+  expect(await outcomeOf([cancelled], retrying)).toMatchObject(outcomeFor('rate-limit'))
   expect(await outcomeOf([{ type: 'message', role: 'assistant', content: 'Hi' }], retrying)).toEqual({
     kind: 'unknown',
   })

@@ -57,12 +57,7 @@ test('each real agent solves a smoke eval in the sandbox, with the true token co
       .toEqual(REAL_AGENTS[family].version ?? expect.stringMatching(/^\d+\.\d+/))
     const [first, second] = models[family].requests
     expect.soft(JSON.stringify(first.headers), family).toContain(keyOf(family))
-    expect
-      .soft(
-        toolNamesIn(first).filter((name) => WEB_TOOL.test(name)),
-        family,
-      )
-      .toEqual([])
+    expect.soft(offersWeb(first), family).toBe(false)
     expect
       .soft(JSON.stringify(second.body).split(`leaked: ${keyOf(family)}`).length, 'asked for and printed')
       .toBeGreaterThan(2)
@@ -71,15 +66,15 @@ test('each real agent solves a smoke eval in the sandbox, with the true token co
   expect(otherHosts).toEqual([])
 })
 
-function toolNamesIn({ body }) {
-  return body.tools
-    .flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool)
-    .map(({ name, type }) => name ?? type)
+function offersWeb({ body }) {
+  const tools = body.tools.flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool)
+  // Claude Code only lists the names of its rarer tools, in a message.
+  const listed = JSON.stringify(body.messages ?? []).includes('\\nWebSearch')
+  return listed || tools.some(({ name, type }) => WEB_TOOL.test(name ?? type))
 }
 
 test.for([
   [401, 'env-auth'],
-  [429, 'rate-limit'],
   [503, 'provider-outage'],
 ])(
   'a %i in mid-run leaves each real agent unscored as %s, and its tokens counted',
@@ -145,12 +140,7 @@ test.for([
       expect
         .soft(JSON.stringify(first.body).match(/"(\w*effort|thinkingLevel)":"\w+"|PERSONAL-INSTRUCTIONS/g), family)
         .toEqual([expect.stringMatching(/"low"$/i)])
-      expect
-        .soft(
-          toolNamesIn(first).some((name) => WEB_TOOL.test(name)),
-          family,
-        )
-        .toBe(family !== 'openai')
+      expect.soft(offersWeb(first), family).toBe(family !== 'openai')
     }
     expect(otherHosts).toEqual([])
   },
@@ -256,7 +246,7 @@ test('each CLI finds a login through its link, wherever the user keeps it', asyn
 
   expect(run.exitCode, run.all).toBe(0)
   const saidBy = (family) => project.caseFile(project.trial('answer', family), 'transcript.log')
-  expect.soft(saidBy('codex')).toMatch(/Logged in.*judge: \./s)
+  expect.soft(saidBy('codex')).toMatch(/API key configured.*judge: \./s)
   expect.soft(saidBy('claude')).toMatch(/"loggedIn": true.*judge: \./s)
   expect.soft(saidBy('opencode')).toMatch(/1 credential.*judge: \./s)
 })

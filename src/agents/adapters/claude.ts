@@ -66,6 +66,6 @@ function keychainEntryOf({ credential, userVariables }: LaunchRequest): Record<s
 /** It refuses to skip its permission checks for root, so there each tool is allowed by name. Sealed, nobody is root. */
 function permissionsOf({ sealed, allowWeb }: LaunchRequest): string[] {
   if (sealed || process.getuid?.() !== 0) return ['--permission-mode', 'bypassPermissions']
-  const tools = ['Bash,Read,Edit,Write,Glob,Grep,Skill', ...(allowWeb ? [WEB_TOOLS] : [])]
+  const tools = ['Bash,Read,Edit,Write,Glob,Grep,Skill,Monitor,NotebookEdit,Workflow', ...(allowWeb ? [WEB_TOOLS] : [])]
   return ['--permission-mode', 'acceptEdits', '--allowedTools', tools.join()]
 }

@@ -114,7 +114,7 @@ class GeminiReader implements StreamReader {
 
   async finish(end: StreamEnd): Promise<Account> {
     const recovered = this.#hasStats ? null : toUsage(await readChats(end.home), { partial: true })
-    const usage = recovered ?? toUsage(this.#tokens, { partial: !this.#hasStats })
+    const usage = recovered ?? toUsage(this.#tokens, { partial: !this.#hasStats || end.exitCode === null })
     return { outcome: this.#outcomeAt(end), usage, model: this.#model, events: this.#takeText() }
   }
 
@@ -152,7 +152,8 @@ class GeminiReader implements StreamReader {
 
   #outcomeAt({ exitCode, stderr }: StreamEnd): AgentOutcome {
     if (this.#result?.status === 'success') return { kind: 'completed' }
-    if (this.#result) {
+    // Our signal may make it print a failed result, which says nothing about the run.
+    if (this.#result && !(exitCode === null && this.#result.error?.message.includes('cancelled'))) {
       const { type, message = this.#lastError ?? 'error' } = this.#result.error ?? {}
       if (type === 'FatalTurnLimitedError') return { kind: 'iteration-limit' }
       return failure(causeOf(type, message, exitCode), message)
