@@ -135,6 +135,15 @@ test("a setting stays one value in Codex's config", () => {
   expect(config.match(/^web_search.*/gm)).toEqual(['web_search = "disabled"'])
 })
 
+test('Gemini CLI gets a prompt with an @ as a custom command, or escaped where that would run a part of it', () => {
+  const launchOf = (prompt) => gemini.launch(launchRequest({ prompt }))
+  expect(launchOf('Tag it @smoke.')).toMatchObject({
+    input: '/bench-task',
+    homeFiles: { '.gemini/commands/bench-task.toml': 'prompt = "Tag it @smoke."\n' },
+  })
+  expect(launchOf('Tag !{it} @smoke.').input).toBe('Tag !{it} \\@smoke.')
+})
+
 test('Gemini CLI signs in the way that its credential needs', () => {
   const userVariables = { GOOGLE_CLOUD_PROJECT: 'ours' }
   const [key, login] = gemini

@@ -101,7 +101,7 @@ test.for([
   ['as the current user', false],
   ['as an ordinary user', true],
 ])(
-  'unsealed %s, commands keep the PATH and reach loopback, and settings reach the model',
+  'unsealed %s, commands keep the PATH and reach loopback, and the prompt and settings reach the model',
   async ([, dropsRoot], context) => {
     if (dropsRoot && process.getuid() !== 0) context.skip('the current user is an ordinary one')
     const tools = temporaryFolder({
@@ -112,7 +112,8 @@ test.for([
       { write: 'notes/new.txt', content: 'new\n' },
       { shell: `ask-app ${app} > ANSWER.txt` },
     ])
-    const project = createProject(evalFiles('answer'))
+    const task = 'Tag it "@README", and mail a@b.example.\n\n  Keep $HOME and \\n as they are.'
+    const project = createProject(evalFiles('answer', { fixture: { task } }))
     const instructions = ['.codex/AGENTS.md', '.claude/CLAUDE.md', '.gemini/GEMINI.md', '.config/opencode/AGENTS.md']
     writeFiles(env.HOME, Object.fromEntries(instructions.map((file) => [file, 'PERSONAL-INSTRUCTIONS'])))
     const settings = {
@@ -137,6 +138,7 @@ test.for([
         tokenUsage: truthOf(models[family]),
       })
       const [first] = models[family].requests
+      expect.soft(JSON.stringify(first.body), family).toContain(JSON.stringify(task).slice(1, -1))
       expect
         .soft(JSON.stringify(first.body).match(/"(\w*effort|thinkingLevel)":"\w+"|PERSONAL-INSTRUCTIONS/g), family)
         .toEqual([expect.stringMatching(/"low"$/i)])

@@ -1,5 +1,5 @@
 import path from 'node:path'
-import type { Adapter, LaunchRequest } from '../adapter.js'
+import type { Adapter, Launch, LaunchRequest } from '../adapter.js'
 import { unversionedRootOf } from './endpoint.js'
 import { createGeminiReader } from './gemini-reader.js'
 
@@ -32,7 +32,9 @@ export const gemini: Adapter = {
   launch(request) {
     const { model, baseUrl, allowWeb, credential, userVariables } = request
     const project = credential?.kind === 'file' ? userVariables.GOOGLE_CLOUD_PROJECT : undefined
+    const { input, homeFiles } = deliveryOf(request.prompt)
     return {
+      input,
       arguments: [
         ...['--output-format', 'stream-json', '--approval-mode', 'yolo', '--skip-trust'],
         ...(model ? ['--model', model] : []),
@@ -45,12 +47,26 @@ export const gemini: Adapter = {
         ...(project ? { GOOGLE_CLOUD_PROJECT: project } : {}),
       },
       homeFiles: {
+        ...homeFiles,
         '.gemini/settings.json': JSON.stringify(settingsOf(request)),
         ...(allowWeb ? {} : { '.gemini/policies/no-web.toml': NO_WEB_POLICY }),
       },
     }
   },
   createReader: createGeminiReader,
+}
+
+/**
+ * It takes each @word for a file and rewrites it: the tag @smoke becomes @smoke.spec.ts.
+ * The text of a custom command is left alone, unless it has the command's own syntax.
+ */
+function deliveryOf(prompt: string): Pick<Launch, 'input' | 'homeFiles'> {
+  if (!prompt.includes('@')) return {}
+  if (/[!@]\{|\{\{args\}\}|\x7f/.test(prompt)) return { input: prompt.replace(/(?<!\\)@/g, '\\@') }
+  return {
+    input: '/bench-task',
+    homeFiles: { '.gemini/commands/bench-task.toml': `prompt = ${JSON.stringify(prompt)}\n` },
+  }
 }
 
 function takesBudget(model: string): boolean {
