@@ -4,7 +4,7 @@ import { BUILT_IN_ADAPTERS } from '../../src/agents/registry.js'
 import { loadFixture } from '../../src/catalog/fixture.js'
 import { layoutOf } from '../../src/paths.js'
 import { PROBE_STEPS, stepsThatSolve } from '../../src/scripted-model/index.js'
-import { needSandbox } from '../support/machine.js'
+import { needSandbox, needSealing } from '../support/machine.js'
 import { agents, checkout, createProject, evalFiles, temporaryFolder, writeFiles } from '../support/project.js'
 import {
   CLI_PATH,
@@ -98,12 +98,14 @@ test.for([
 )
 
 test.for([
-  ['as the current user', false],
-  ['as an ordinary user', true],
+  ['unsealed', 'none', false],
+  ['unsealed as an ordinary user', 'none', true],
+  ['sealed as an ordinary user', 'bwrap', true],
 ])(
-  'unsealed %s, commands keep the PATH and reach loopback, and the prompt and settings reach the model',
-  async ([, dropsRoot], context) => {
-    if (dropsRoot && process.getuid() !== 0) context.skip('the current user is an ordinary one')
+  '%s, commands keep the PATH and reach loopback, and the prompt and settings reach the model',
+  async ([, sandbox, dropsRoot], context) => {
+    needSealing(sandbox, context)
+    if (sandbox === 'none' && dropsRoot && process.getuid() !== 0) context.skip('the current user is an ordinary one')
     const tools = temporaryFolder({
       'ask-app': `#!/bin/sh\nexec node -e 'fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)' "$1"\n`,
     })
@@ -120,7 +122,7 @@ test.for([
       ...env,
       ...Object.fromEntries(FAMILIES.map((family) => [`BENCHMARK_${family.toUpperCase()}_EFFORT`, 'low'])),
       BENCHMARK_GEMINI_MODEL: 'gemini-3.1-pro-preview',
-      BENCHMARK_SANDBOX: 'none',
+      BENCHMARK_SANDBOX: sandbox,
       BENCHMARK_PREVENT_CHEATING: '0',
       PATH: `${tools}:${env.PATH}`,
     }
@@ -133,7 +135,7 @@ test.for([
       expect.soft(trial, logsOf(project, trial)).toMatchObject({
         agent: family,
         score: 1,
-        sandbox: 'none',
+        sandbox,
         changedFiles: ['ANSWER.txt', 'notes/new.txt'],
         tokenUsage: truthOf(models[family]),
       })
@@ -269,4 +271,18 @@ test('qa-bench doctor passes for each real agent, on its default model where it 
     expect(run.stdout).toContain(`${family} wrote a file and ran a command`)
     expect(run.stdout).toMatch(new RegExp(`${family} used [\\d.,k]+ tokens`))
   }
+})
+
+test('a broken install stops the run instead of scoring 0', async () => {
+  const broken = temporaryFolder({ claude: '#!/bin/sh\necho "native binary not installed" >&2; exit 1\n' })
+
+  const run = await createProject(evalFiles('answer')).runEvals({
+    BENCHMARK_AGENTS: 'claude',
+    BENCHMARK_CLAUDE_BINARY: `${broken}/claude`,
+    ANTHROPIC_API_KEY: keyOf('claude'),
+    HOME: temporaryFolder(),
+  })
+
+  expect(run.exitCode).not.toBe(0)
+  expect(run.stderr).toContain('fails when asked for its version (native binary not installed)')
 })
