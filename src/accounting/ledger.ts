@@ -35,12 +35,17 @@ export class Ledger {
   record(agent: string, { outcome, tokenUsage: usage }: Observation, exitCode: number | null): void {
     this.addSpend(usage)
     const outage = outcome.kind === 'outage' ? outcome : undefined
-    const failures = outage?.cause === 'auth' ? (this.authFailures.get(agent) ?? 0) + 1 : 0
+    const failures =
+      outage?.cause === 'auth' || outage?.cause === 'not-found' ? (this.authFailures.get(agent) ?? 0) + 1 : 0
     this.authFailures.set(agent, failures)
 
     if (outage?.cause === 'quota') this.stop(agent, 'quota', `its quota is used up (${outage.message})`)
     if (outage && failures >= AUTH_FAILURES_IN_A_ROW) {
-      this.stop(agent, 'auth', `its credential was refused ${failures} times in a row (${outage.message})`)
+      this.stop(
+        agent,
+        'auth',
+        `its ${outage.cause === 'auth' ? 'credential' : 'model'} was refused ${failures} times in a row (${outage.message})`,
+      )
     }
     // A cap that cannot see what an agent spends would protect nobody. After a kill or a crash, silence is normal, but not every time.
     const unheld =

@@ -58,7 +58,7 @@ export const usageSchema = z.object({
 
 export type Usage = z.infer<typeof usageSchema>
 
-export const OUTAGE_CAUSES = ['auth', 'quota', 'rate-limit', 'overload', 'network'] as const
+export const OUTAGE_CAUSES = ['auth', 'not-found', 'quota', 'rate-limit', 'overload', 'network'] as const
 
 export type OutageCause = (typeof OUTAGE_CAUSES)[number]
 
@@ -77,6 +77,8 @@ export type AgentOutcome = z.infer<typeof agentOutcomeSchema>
 export function outageOfStatus(status: number, detail = ''): OutageCause | undefined {
   if (status === 402 || (status >= 400 && status < 500 && EXHAUSTED.test(detail))) return 'quota'
   if (status === 401 || status === 403) return 'auth'
+  // A model name that is mistyped, retired or not open to this account.
+  if (status === 404) return 'not-found'
   if (status === 429) return 'rate-limit'
   return status === 408 || status >= 500 ? 'overload' : undefined
 }

@@ -66,7 +66,7 @@ export class JudgeClient {
       } catch (error) {
         signal?.throwIfAborted()
         const failure = this.failureOf(deadline.aborted ? new Error(`no answer in ${timeout / 1000} s`) : error)
-        const mayPass = failure.kind === 'outage' && failure.cause !== 'auth' && failure.cause !== 'quota'
+        const mayPass = failure.kind === 'outage' && !['auth', 'not-found', 'quota'].includes(failure.cause)
         if (!mayPass || retries >= this.setup.providerRetries) return failure
         const asked = error instanceof APIError ? Number(error.headers?.get('retry-after')) || 0 : 0
         const pause = Math.min(Math.max(asked, firstPauseSeconds * 2 ** retries), LONGEST_PAUSE_SECONDS)

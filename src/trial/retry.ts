@@ -16,6 +16,7 @@ import type { Conclusion, UnscoredCause } from './records.js'
 
 const LABELS: Record<OutageCause | 'spend-cap', UnscoredCause> = {
   auth: 'env-auth',
+  'not-found': 'env-auth',
   quota: 'rate-limit',
   'rate-limit': 'rate-limit',
   overload: 'provider-outage',

@@ -75,6 +75,7 @@ function offersWeb({ body }) {
 
 test.for([
   [401, 'env-auth'],
+  [404, 'env-auth'],
   [503, 'provider-outage'],
 ])(
   'a %i in mid-run leaves each real agent unscored as %s, and its tokens counted',

@@ -20,12 +20,15 @@ const LONGEST_MESSAGE = 1_000_000
 const AUTHENTICATION_FAILED = 41
 
 /** It exits with the provider's HTTP status, of which a process keeps only the last byte. */
-const STATUS_OF_EXIT = new Map([401, 402, 403, 408, 429, 500, 502, 503, 504, 529].map((code) => [code % 256, code]))
+const STATUS_OF_EXIT = new Map(
+  [401, 402, 403, 404, 408, 429, 500, 502, 503, 504, 529].map((code) => [code % 256, code]),
+)
 const CAUSE_OF_TYPE = new Map<string | undefined, OutageCause>([
   ['FatalAuthenticationError', 'auth'],
   ['UnauthorizedError', 'auth'],
   ['ForbiddenError', 'auth'],
   ['ValidationRequiredError', 'auth'],
+  ['ModelNotFoundError', 'not-found'],
   ['TerminalQuotaError', 'quota'],
   ['RetryableQuotaError', 'rate-limit'],
 ])
