@@ -1,10 +1,12 @@
 import path from 'node:path'
 import { type Report, runFileSchema, summaryFileSchema } from '../src/store/report-schema.js'
 import { toJson, writeAtomically } from '../src/store/run-folder.js'
+import { renderCsv } from './csv.js'
 import { renderMarkdown } from './markdown.js'
 
 const REPORT_FILES: Record<string, (report: Report) => string> = {
   'scores.md': renderMarkdown,
+  'scores.csv': renderCsv,
   'summary.json': (report) => toJson(summaryFileSchema.parse(report)),
   'run.json': (report) => toJson(runFileSchema.parse(report)),
 }

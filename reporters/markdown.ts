@@ -24,7 +24,7 @@ export function renderMarkdown(report: Report): string {
 
 /** The leaderboard and what follows from it. Its length does not grow with the number of trials. */
 export function renderOverview(report: Report): string {
-  const { runId, qaBench, reproducibility, diagnostics, gates } = report
+  const { runId, qaBench, reproducibility } = report
   const { git, sandbox, node, platform } = reproducibility
   const facts = [
     `Suite ${qaBench.suite.id}, ${count(qaBench.suite.evalCount, 'eval')}`,
@@ -32,10 +32,17 @@ export function renderOverview(report: Report): string {
     `Node ${node} on ${platform}`,
     ...(git ? [`commit ${git.sha.slice(0, 10)}${git.dirty ? ' with uncommitted changes' : ''}`] : []),
   ]
-  const proxyConclusions = conclusionsOf(report, 'deterministic-proxy').map((line) => `(deterministic-proxy) ${line}`)
   return [
     `# ${plain(`QA benchmark run ${runId}`)}\n`,
     `${plain(`${facts.join('; ')}.`)}\n`,
+    renderFindings(report),
+  ].join('\n')
+}
+
+export function renderFindings(report: Report): string {
+  const { diagnostics, gates } = report
+  const proxyConclusions = conclusionsOf(report, 'deterministic-proxy').map((line) => `(deterministic-proxy) ${line}`)
+  return [
     ...diagnostics.warnings.map((warning) => `> ${plain(warning)}\n`),
     ...agentTables(report).flatMap(section),
     ...tableNotes(report).map((note) => `${plain(note)}\n`),
@@ -51,7 +58,7 @@ function list(title: string, items: string[]): string[] {
   return items.length > 0 ? [`## ${title}\n`, items.map((item) => `- ${plain(item)}\n`).join('')] : []
 }
 
-function section({ title, rows }: Table): string[] {
+export function section({ title, rows }: Table): string[] {
   return rows.length > 1 ? [`## ${title}\n`, `${renderTable(rows)}\n`] : []
 }
 

@@ -87,7 +87,7 @@ export class Terminal {
     this.print(why ? `${line}  ${this.paint('dim', why)}` : line)
   }
 
-  runEnded(report: Report, runDir: string): void {
+  runEnded(report: Report, runDir: string, page = 'scores.md'): void {
     this.stopProgress()
     for (const { title, rows } of agentTables(report)) {
       this.print('', this.paint('bold', title))
@@ -109,7 +109,7 @@ export class Terminal {
       }
       this.print(`${label[status]} ${oneLine(message)}`)
     }
-    this.print(`Results: ${displayPath(runDir)}/scores.md`, '')
+    this.print(`Results: ${displayPath(runDir)}/${page}`, '')
   }
 
   private everyCheck({ reason, checks, guards }: TrialRecord): string[] {

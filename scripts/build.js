@@ -12,8 +12,13 @@ try {
 }
 
 const { runFileSchema, summaryFileSchema } = await import('../dist/src/store/report-schema.js')
+const { baselineSchema } = await import('../dist/src/store/baseline-schema.js')
 mkdirSync('dist/schemas')
-for (const [name, schema] of Object.entries({ run: runFileSchema, summary: summaryFileSchema })) {
+for (const [name, schema] of Object.entries({
+  run: runFileSchema,
+  summary: summaryFileSchema,
+  baseline: baselineSchema,
+})) {
   // The input form allows further fields, so that a reader's schema outlives additions.
   const jsonSchema = z.toJSONSchema(schema, { io: 'input' })
   writeFileSync(`dist/schemas/${name}.schema.json`, `${JSON.stringify(jsonSchema, null, 2)}\n`)

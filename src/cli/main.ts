@@ -20,6 +20,9 @@ program
   .option('--repetitions <count>', 'trials per eval and agent')
   .option('--seeds <numbers>', 'one {seed} per repetition')
   .option('--run-id <name>', 'the name of the run; an existing one is resumed')
+  .option('--baseline <file>', 'a baseline to compare with')
+  .option('--regression-threshold <share>', 'the drop that counts as a regression, such as 0.05')
+  .option('--fail-on-regression', 'exit with 1 on a regression')
   .option('-t, --title <pattern>', 'only trials whose <eval id>/<agent>/r<N> matches')
   .option('--score-existing', 'grade the stored work of the run again, and launch no agent')
   .option('--dry-run', 'print the plan and the commands, and start nothing')
@@ -38,6 +41,23 @@ program
   .description('show the evals of this project')
   .option('--json', 'print JSON')
   .action(async (flags: { json?: boolean }) => (await import('./list.js')).list(process.cwd(), flags))
+
+program
+  .command('baseline')
+  .description('promote a real run to a baseline file that can be committed')
+  .argument('<run>', 'a run id, run folder or run.json')
+  .argument('<file>', 'the file to write')
+  .action(async (run: string, file: string) => (await import('./baseline.js')).baseline(process.cwd(), run, file))
+
+program
+  .command('merge')
+  .description('write one comparison.md from several runs or shards')
+  .argument('<inputs...>', 'run ids, run folders, run.json or scores.csv files')
+  .option('--out <folder>', 'where to write, in place of a new folder among the results')
+  .option('--json', 'print the summary as JSON')
+  .action(async (inputs: string[], flags: { out?: string; json?: boolean }) =>
+    (await import('./merge.js')).merge(process.cwd(), inputs, flags),
+  )
 
 program
   .command('init')

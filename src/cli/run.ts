@@ -16,6 +16,9 @@ export interface RunFlags {
   repetitions?: string
   seeds?: string
   runId?: string
+  baseline?: string
+  regressionThreshold?: string
+  failOnRegression?: boolean
   title?: string
   dryRun?: boolean
   scoreExisting?: boolean
@@ -51,6 +54,9 @@ function asVariables(flags: RunFlags): Record<string, string | undefined> {
     [variableName('repetitions')]: flags.repetitions,
     [variableName('seeds')]: flags.seeds,
     [variableName('runId')]: flags.runId,
+    [variableName('baseline')]: flags.baseline,
+    [variableName('regressionThreshold')]: flags.regressionThreshold,
+    [variableName('failOnRegression')]: flags.failOnRegression ? '1' : undefined,
     [variableName('dryRun')]: flags.dryRun ? '1' : undefined,
     [variableName('scoreExisting')]: flags.scoreExisting ? '1' : undefined,
     [variableName('cmd', EVERY_AGENT)]: flags.executorCommand,

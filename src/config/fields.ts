@@ -55,6 +55,12 @@ export function oneOf<const Value extends string>(values: readonly [Value, ...Va
   return fromText((text) => text.toLowerCase(), z.enum(values)).describe(`one of ${values.join(', ')}`)
 }
 
+/** Takes `costUsd` also as `cost_usd` or `COST-USD`. */
+export function nameIn<Name extends string>(names: readonly Name[]): Field<Name> {
+  const bare = (name: string): string => name.replace(/[-_]/g, '').toLowerCase()
+  return fromText((text) => names.find((name) => bare(name) === bare(text)) ?? text, z.literal(names))
+}
+
 export function toggle(): Field<boolean> {
   return fromText((text) => z.stringbool().safeParse(text).data ?? text, z.boolean()).describe('1 or 0 (true or false)')
 }

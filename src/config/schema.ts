@@ -1,12 +1,14 @@
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
 import type { Adapter } from '../agents/adapter.js'
+import { MEASURE_NAMES } from '../scoring/summary.js'
 import {
   dollars,
   type Field,
   fraction,
   limit,
   listOf,
+  nameIn,
   oneOf,
   seconds,
   text,
@@ -62,6 +64,17 @@ export const settingsSchema = z.object({
   batchTotalCaseChars: characters().default(180_000),
   overallQaWeight: fraction().default(0.7),
   tokenBaselineQaThreshold: fraction().default(0.8),
+  baseline: text('the path of a file from "qa-bench baseline"').optional(),
+  regressionThreshold: fraction().default(0.05),
+  regressionMeasures: listOf(nameIn(MEASURE_NAMES), `any of ${MEASURE_NAMES.join(', ')}`).default([]),
+  failOnRegression: toggle().default(false),
+  minScore: fraction().optional(),
+  deepevalExport: toggle().default(false),
+  supatestEvalDashboardUpload: toggle().default(false),
+  supatestEvalDashboardApiKey: text('a key').optional(),
+  supatestEvalDashboardUrl: url().optional(),
+  supatestEvalDashboardRunName: text('a name').default('Benchmark {run_id}'),
+  supatestEvalDashboardStrict: toggle().default(false),
   supatestProjectId: text('a project id').optional(),
   supatestMachineMode: toggle().default(true),
   supatestEvalTelemetry: toggle().default(true),

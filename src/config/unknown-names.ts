@@ -1,5 +1,4 @@
 import { closest } from 'fastest-levenshtein'
-import { InputError } from '../errors.js'
 import {
   agentSettingsSchema,
   priceVariableName,
@@ -10,11 +9,7 @@ import {
 } from './schema.js'
 import type { Source } from './sources.js'
 
-/** Reserved for gates. Ignoring one would let a regression through. */
-const UNSUPPORTED_SAFEGUARD = /^BENCHMARK_(MIN_SCORE|BASELINE|FAIL_ON_REGRESSION)$/
-
-const UNSUPPORTED =
-  /^BENCHMARK_(SUPATEST_EVAL_DASHBOARD_.*|TIME_LIMIT|CONTEXT_MODES|MAX_LOOPS|REGRESSION_THRESHOLD|DISABLE_PREFLIGHT)$/
+const UNSUPPORTED = /^BENCHMARK_(TIME_LIMIT|CONTEXT_MODES|MAX_LOOPS|DISABLE_PREFLIGHT)$/
 
 const PRICE = /^BENCHMARK_TOKEN_(PRICE_.+_(INPUT|CACHE_CREATION|OUTPUT|TOTAL)_PER_1M|USAGE_FALLBACK_.+_TOKENS)$/
 
@@ -32,10 +27,7 @@ export function warnOfUnknownNames(sources: Source[], agents: string[]): string[
     Object.keys(values)
       .filter((name) => name.toUpperCase().startsWith(VARIABLE_PREFIX) && !known.includes(name))
       .flatMap((name) => {
-        if (UNSUPPORTED_SAFEGUARD.test(name) && !/^(0|false|off|no)$/i.test(String(values[name]))) {
-          throw new InputError(`${name} (from ${origin}) is reserved, and this version cannot enforce it. Unset it.`)
-        }
-        if (UNSUPPORTED.test(name) || UNSUPPORTED_SAFEGUARD.test(name)) {
+        if (UNSUPPORTED.test(name)) {
           return [`${name} (from ${origin}) is reserved and has no effect in this version.`]
         }
         // People keep the settings of agents that are not in this run.

@@ -1,6 +1,5 @@
 import { quote } from 'shell-quote'
 import type { TestCase, TestModule } from 'vitest/node'
-import { writeReports } from '../../reporters/files.js'
 import { describePlan } from '../../reporters/plan-text.js'
 import type { Terminal } from '../../reporters/terminal.js'
 import { FLAGS_VARIABLE } from '../config/sources.js'
@@ -14,6 +13,7 @@ import { readTrial } from '../store/run-folder.js'
 import { type TrialIdentity, titleOf } from '../store/trial-schema.js'
 import { count } from '../text.js'
 import type { Conclusion } from '../trial/records.js'
+import { afterRun } from './after-run.js'
 
 /** Follows one started run through Vitest's events, to its reports. */
 export class ActiveRun {
@@ -66,19 +66,20 @@ export class ActiveRun {
     this.terminal.stopProgress()
     await this.run.close()
     const explainMissing = (trial: TrialIdentity): Conclusion => this.explainMissing(trial, modules, endedEarly)
-    const report = await finalize(
+    const finalized = await finalize(
       execution.runDir,
       { filteredOut: this.filteredOut, explainMissing, judging: this.judging() },
       this.run.plan.config.settings,
     )
     const interrupted = endedEarly || this.wasCancelled
-    await writeReports(execution.runDir, report)
+    const { report, publish } = await afterRun(this.run, finalized, interrupted)
 
     const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
     if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
     if (!interrupted)
       for (const record of ours) if (this.shown.get(record.caseId) !== record.score) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)
+    const problems = await publish(this.terminal)
     const resume = `BENCHMARK_RUN_ID=${report.runId} ${commandLine()}`
     if (interrupted) return [`Interrupted. To finish this run, with the same settings: ${resume}`]
     if (
@@ -91,7 +92,8 @@ export class ActiveRun {
     const broken = ours.filter(({ failureTaxonomy }) =>
       failureTaxonomy.some((label) => /^(eval-error|not-graded)$/.test(label)),
     )
-    return broken.length > 0 ? [`Broken evals: ${[...new Set(broken.map(({ evalId }) => evalId))].join(', ')}`] : []
+    if (broken.length > 0) problems.push(`Broken evals: ${[...new Set(broken.map(({ evalId }) => evalId))].join(', ')}`)
+    return problems
   }
 
   private judging(): Judging | undefined {

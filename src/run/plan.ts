@@ -28,6 +28,7 @@ export interface RunRequest {
 
 export interface Plan {
   root: string
+  occasion: RunRequest['occasion']
   config: Config
   suite: string
   agents: Agent[]
@@ -44,13 +45,13 @@ const MAX_TRIALS = 200_000
 
 /** Decides what a run will do. It reads files and starts nothing. */
 export function planRun(request: RunRequest): Plan {
-  const { root, files, namePattern } = request
+  const { root, occasion, files, namePattern } = request
   const config = loadConfig(root, request.options)
   const warnings = [...config.warnings]
   const warn = (message: string): void => void warnings.push(message)
   const judge = judgeOf(request, config, warn)
   const catalog = loadCatalog(layoutOf(root))
-  const common = { root, config, judge, knownEvalIds: catalog.entries.map(({ evalId }) => evalId), warnings }
+  const common = { root, occasion, config, judge, knownEvalIds: catalog.entries.map(({ evalId }) => evalId), warnings }
   if (config.settings.scoreExisting) {
     const evals = storedEvals(config, catalog, warn)
     const needed = [...new Set(evals.map(({ file }) => file))]

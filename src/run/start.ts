@@ -5,10 +5,12 @@ import type { JudgeClient } from '../judge/client.js'
 import { serveCalls } from '../slots/calls.js'
 import { type SlotServer, startSlotServer } from '../slots/server.js'
 import { readFailedAttempts } from '../store/attempts.js'
+import type { Baseline } from '../store/baseline-schema.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { createRunFolder, readManifest, readTrial, writeManifest } from '../store/run-folder.js'
 import { isGraded, titleOf } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
+import { checkEnding } from './check-ending.js'
 import type { Execution } from './context.js'
 import { createDesk, secretsOf } from './desk.js'
 import { describeRun } from './manifest.js'
@@ -25,6 +27,7 @@ export interface StartedRun {
   judge?: JudgeClient
   /** Aborts on Ctrl-C. */
   signal: AbortSignal
+  baseline?: Baseline
   close(): Promise<void>
   /** Cases that an earlier attempt at this run already scored. */
   alreadyScored: Set<string>
@@ -45,6 +48,7 @@ export async function startRun(
   draft: Plan,
   { scratchDir, vitestVersion, useRunId, signal, onStop }: StartOptions,
 ): Promise<StartedRun> {
+  const baseline = draft.occasion === 'asked' ? checkEnding(draft.root, draft.config.settings) : undefined
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
   const judge = checked.judge && new (await import('../judge/client.js')).JudgeClient(checked.judge)
@@ -88,6 +92,7 @@ export async function startRun(
     ledger,
     judge,
     signal,
+    baseline,
     async close() {
       closeDesk()
       await slots.close()

@@ -51,7 +51,7 @@ export function pairedT(differences: readonly number[]): Description & { p: numb
   return { ...description, p: 2 * tCdf(-Math.abs(centre / (sd / Math.sqrt(n))), n - 1) }
 }
 
-const POWER = 0.8
+export const POWER = 0.8
 
 /** The smallest true mean, in standard deviations, that a two-sided t test on n values finds four times in five. */
 export function detectableEffect(n: number, alpha = 0.05): number {

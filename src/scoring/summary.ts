@@ -30,6 +30,8 @@ export const MEASURES = {
 
 export type MeasureName = keyof typeof MEASURES
 
+export const MEASURE_NAMES = Object.keys(MEASURES) as MeasureName[]
+
 const LARGEST_LISTED_K = 10
 
 function measure(trials: readonly RatedTrial[], { scale, of }: MeasureDefinition): Measure {
@@ -81,7 +83,7 @@ function passKOf(trials: readonly TrialRecord[]): AgentSummary['passK'] {
   return ks.map((k) => ({ k, passAtK: rate(passAtK, k), passHatK: rate(passHatK, k) }))
 }
 
-function judgedShareOf({ checks, judgement }: TrialRecord): number {
+export function judgedShareOf({ checks, judgement }: TrialRecord): number {
   if (judgement?.status !== 'judged') return 0
   return judgement.weight / checks.reduce((sum, { weight }) => sum + weight, 0)
 }

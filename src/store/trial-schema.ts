@@ -79,6 +79,8 @@ export const trialRecordSchema = trialIdentitySchema.extend({
   /** Of the launch that gave the result. */
   tokenUsage: tokenUsageSchema,
   failedAttempts: z.array(failedAttemptSchema),
+  /** In a merged run, what identifies the trial in the run that it came from. */
+  origin: z.string().optional(),
 })
 
 export type TrialIdentity = z.infer<typeof trialIdentitySchema>

@@ -87,7 +87,7 @@ test.each([
   [{ envFile: Buffer.from('BENCHMARK_AGENTS=codex', 'utf16le').toString() }, '.env is not UTF-8'],
   [{ shell: { BENCHMARK_RUN_ID: '../elsewhere' } }, 'BENCHMARK_RUN_ID is "../elsewhere"'],
   [{ shell: { BENCHMARK_REPETITIONS: '3', BENCHMARK_SEEDS: '7,8' } }, 'one seed for each of the 3'],
-  [{ shell: { BENCHMARK_MIN_SCORE: '0.5' } }, 'this version cannot enforce it'],
+  [{ shell: { BENCHMARK_REGRESSION_MEASURES: 'cost_usd,speed' } }, 'it takes any of qa, tokenEfficiency,'],
 ])('%j is refused', (sources, message) => {
   expect(() => load(sources)).toThrow(message)
 })

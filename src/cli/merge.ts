@@ -1,0 +1,77 @@
+import { existsSync, statSync } from 'node:fs'
+import { rm } from 'node:fs/promises'
+import path from 'node:path'
+import { renderComparison } from '../../reporters/comparison.js'
+import { renderCsv } from '../../reporters/csv.js'
+import { renderFindings } from '../../reporters/markdown.js'
+import { appendStepSummary } from '../../reporters/step-summary.js'
+import { Terminal } from '../../reporters/terminal.js'
+import { InputError, messageOf } from '../errors.js'
+import { displayPath } from '../paths.js'
+import { loadBaseline } from '../run/check-ending.js'
+import { type MergeInput, mergeRuns } from '../run/merge.js'
+import { locateRun, openRun } from '../run/open-run.js'
+import { applyGates, describeFailures } from '../scoring/gates.js'
+import { entriesOf } from '../store/entries.js'
+import { readScoresCsv } from '../store/read-scores-csv.js'
+import { type Report, runFileSchema, summaryFileSchema } from '../store/report-schema.js'
+import { createRunFolder, toJson, writeAtomically } from '../store/run-folder.js'
+import { projectConfig } from './project-config.js'
+
+export async function merge(cwd: string, names: string[], flags: { out?: string; json?: boolean }): Promise<void> {
+  const { root, config } = await projectConfig(cwd)
+  const { settings, resultsDir } = config
+  const baseline = loadBaseline(root, settings)
+  const located = names.map((name) => ({ name, place: locateRun(name, cwd, resultsDir) }))
+  const out = flags.out === undefined ? undefined : path.resolve(cwd, flags.out)
+  if (
+    out &&
+    (existsSync(path.join(out, 'manifest.json')) ||
+      located.some(({ place }) => [place, path.dirname(place)].includes(out)))
+  ) {
+    throw new InputError(`--out is "${flags.out}", but it takes a folder that holds no run and none of the inputs.`)
+  }
+  const inputs = located.map(({ name, place }) => readInput(name, place))
+  const merged = mergeRuns(inputs, settings)
+
+  const dir = out ?? (await createRunFolder(resultsDir, undefined))
+  const report = { ...merged, runId: path.basename(dir), gates: applyGates(merged, baseline, settings) }
+  await writeFiles(dir, report, inputs)
+
+  const terminal = new Terminal({
+    stream: flags.json ? process.stderr : process.stdout,
+    live: false,
+    showEveryCheck: false,
+  })
+  for (const warning of config.warnings) terminal.warn(warning)
+  terminal.runEnded(report, dir, 'comparison.md')
+  await appendStepSummary(`# QA benchmark comparison\n\n${renderFindings(report)}`, (problem) => terminal.warn(problem))
+  if (flags.json) process.stdout.write(toJson(summaryFileSchema.parse(report)))
+  for (const failure of describeFailures(report.gates)) {
+    console.error(`qa-bench: ${failure}`)
+    process.exitCode = 1
+  }
+}
+
+function readInput(name: string, place: string): MergeInput {
+  if (statSync(place).isFile() && !/\.json$/i.test(place)) return { name, entries: readScoresCsv(place) }
+  const run = openRun(place)
+  return { name, run, entries: entriesOf(run) }
+}
+
+async function writeFiles(dir: string, report: Report, inputs: MergeInput[]): Promise<void> {
+  // A row of a CSV lacks most of what run.json says of a trial.
+  const isComplete = inputs.every(({ run }) => run)
+  const files = {
+    'comparison.md': renderComparison(report, inputs),
+    'summary.json': toJson(summaryFileSchema.parse(report)),
+    'scores.csv': renderCsv(report),
+    ...(isComplete ? { 'run.json': toJson(runFileSchema.parse(report)) } : {}),
+  }
+  try {
+    for (const [name, content] of Object.entries(files)) await writeAtomically(path.join(dir, name), content)
+    if (!isComplete) await rm(path.join(dir, 'run.json'), { force: true })
+  } catch (error) {
+    throw new InputError(`Cannot write to ${displayPath(dir)}: ${messageOf(error)}`)
+  }
+}

@@ -1,0 +1,70 @@
+import type { Baseline } from '../store/baseline-schema.js'
+import { type Entry, entriesOf } from '../store/entries.js'
+import { type RatedTrial, type RunFile, trialsOf } from '../store/report-schema.js'
+import { FORMAT_VERSION } from '../store/trial-schema.js'
+import { byNaturalOrder } from '../text.js'
+import { groupBy, mapGroups, meansByEval } from './groups.js'
+import { MEASURE_NAMES, MEASURES } from './summary.js'
+import { agentTermsOf } from './terms.js'
+
+const MOST_UNSCORED = 0.1
+
+/** Why a run can neither pass a gate nor become a baseline. */
+export function whyUnfit(run: RunFile): string | undefined {
+  const real = trialsOf(run).filter(({ layer }) => layer === 'real')
+  if (real.length === 0) return 'it has only deterministic-proxy results, which say nothing about a real agent'
+  const unscored = real.filter(({ score }) => score === null).length
+  if (unscored / real.length <= MOST_UNSCORED) return undefined
+  return `${unscored} of its ${real.length} real trials have no score, which is more than ${MOST_UNSCORED * 100}%`
+}
+
+/** The real agents of a run, in a fixed order, so that a new baseline makes a readable diff. */
+export function baselineOf(run: RunFile): Baseline {
+  const { git, judge, platform, arch, node, sandbox, generatedBy } = run.reproducibility
+  const { overallQaWeight, tokenBaselineQaThreshold } = run.qaBench.weighting
+  const entries = entriesOf(run)
+    .filter(({ trial }) => trial.layer === 'real')
+    .sort(({ trial: a }, { trial: b }) => byNaturalOrder(a.agent, b.agent) || byNaturalOrder(a.evalId, b.evalId))
+
+  return {
+    formatVersion: FORMAT_VERSION,
+    kind: 'qa-bench-baseline',
+    runId: run.runId,
+    startedAt: run.startedAt,
+    commit: git?.sha ?? null,
+    judge,
+    terms: {
+      OS: `${platform} ${arch}`,
+      Node: node,
+      harness: generatedBy,
+      sandbox: sandbox.kind,
+      weighting: `QA weight ${overallQaWeight}, token standard from ${tokenBaselineQaThreshold}`,
+    },
+    evals: mapGroups(
+      groupBy(entries, ({ trial }) => trial.evalId),
+      (own) => ({
+        fixtureHash: own[0].fixtureHash,
+        promptHash: own[0].promptHash,
+        hasRubric: own.some(({ trial }) => trial.judgement !== undefined),
+      }),
+    ),
+    agents: mapGroups(
+      groupBy(entries, ({ trial }) => trial.agent),
+      describeAgent,
+    ),
+  }
+}
+
+function describeAgent(entries: Entry<RatedTrial>[]): Baseline['agents'][string] {
+  const trials = entries.map(({ trial }) => trial)
+  const omitted = [...new Set(trials.flatMap(({ omittedChecks }) => omittedChecks))].sort()
+  const means = MEASURE_NAMES.map((name) => [name, meansByEval(trials, MEASURES[name].of)] as const)
+  const byEval = [...meansByEval(trials)].map(([evalId, qa]) => {
+    const known = means.filter(([, ofEvals]) => ofEvals.has(evalId))
+    return [evalId, { qa, ...Object.fromEntries(known.map(([name, ofEvals]) => [name, ofEvals.get(evalId)])) }] as const
+  })
+  return {
+    terms: Object.assign({}, ...entries.map(agentTermsOf), { 'process checks left out': omitted.join(' ') || 'none' }),
+    byEval: Object.fromEntries(byEval),
+  }
+}

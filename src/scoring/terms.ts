@@ -1,0 +1,29 @@
+import type { Entry } from '../store/entries.js'
+import type { JudgeTerms } from '../store/judgement-schema.js'
+
+/** What a result may depend on, by the name that a message gives it. An unknown term is left out. */
+export type Terms = Record<string, string>
+
+/** What makes two results of one name the work of the same agent. */
+export function agentTermsOf({ agent, trial, labels, timeoutSeconds, webTools }: Entry): Terms {
+  return {
+    layer: trial.layer,
+    model: agent.model ?? 'default',
+    effort: agent.effort ?? 'default',
+    'CLI version': agent.version ?? 'unknown',
+    'command hash': agent.commandHash?.slice(0, 12) ?? 'none',
+    ...(timeoutSeconds === null ? {} : { 'time limit': `${timeoutSeconds} s` }),
+    'web access': webTools ? 'on' : 'off',
+    [`iteration budget at ${labels.difficulty} difficulty`]: String(trial.maxIterations),
+  }
+}
+
+export function differingTerms(was: Terms, is: Terms): string[] {
+  return Object.keys(was)
+    .filter((term) => Object.hasOwn(is, term) && was[term] !== is[term])
+    .map((term) => `${term} (${was[term]}, then ${is[term]})`)
+}
+
+export function describeJudge(judge: JudgeTerms | null): string {
+  return judge ? `${judge.provider} ${judge.model} with prompt ${judge.promptHash.slice(0, 12)}` : 'none'
+}

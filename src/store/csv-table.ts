@@ -1,0 +1,59 @@
+import { readFileSync } from 'node:fs'
+import { parse } from 'csv-parse/sync'
+import { InputError, messageOf } from '../errors.js'
+import { displayPath } from '../paths.js'
+import { listSome } from '../text.js'
+
+export interface CsvTable {
+  delimiter: string
+  rows: { line: number; cells: Record<string, string> }[]
+}
+
+const DELIMITERS = [',', ';', '\t']
+
+/**
+ * Reads the rows under the header that has `columns`, which are in lower snake case. The header also tells the
+ * delimiter. Titles above it, empty rows, repeats of it and further columns are passed over.
+ */
+export function readCsvTable(file: string, columns: readonly string[]): CsvTable {
+  const content = readFileSync(file)
+  const nameOf = (cell: string): string =>
+    cell
+      .trim()
+      .toLowerCase()
+      .replace(/[\s-]+/g, '_')
+  const lackOf = (cells: string[]): string[] => {
+    const names = cells.map(nameOf)
+    return columns.filter((column) => !names.includes(column))
+  }
+  let fewestLacking = [...columns]
+  let syntaxError: string | undefined
+
+  for (const delimiter of DELIMITERS) {
+    const rows: CsvTable['rows'] = []
+    let header: string[] | undefined
+    const onRecord = (cells: string[], { lines: line }: { lines: number }): null => {
+      const lacking = lackOf(cells)
+      if (lacking.length < fewestLacking.length) fewestLacking = lacking
+      if (lacking.length === 0) header = cells.map(nameOf)
+      else if (header && cells.some((cell) => cell.trim())) {
+        if (cells.slice(header.length).some((cell) => cell.trim()))
+          throw new Error(`line ${line} has more cells than the header`)
+        rows.push({ line, cells: Object.fromEntries(header.map((name, index) => [name, cells[index]?.trim() ?? ''])) })
+      }
+      return null
+    }
+    try {
+      parse(content, {
+        ...{ delimiter, bom: true, ltrim: true, relax_column_count: true, relax_quotes: true },
+        record_delimiter: ['\r\n', '\n', '\r'],
+        on_record: onRecord,
+      })
+      if (header) return { delimiter, rows }
+    } catch (error) {
+      if (header) syntaxError ??= messageOf(error)
+    }
+  }
+  const problem = syntaxError ? `is not readable CSV: ${syntaxError}` : `lacks the columns ${listSome(fewestLacking)}`
+  throw new InputError(`${displayPath(file)} ${problem}.`)
+}
