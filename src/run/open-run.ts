@@ -17,7 +17,7 @@ export function locateRun(given: string, cwd: string, resultsDir: string): strin
   const [asPath, asId] = [path.resolve(cwd, given), path.resolve(resultsDir, given)]
   const found = [asPath, asId].find(
     (place) =>
-      statSync(place, { throwIfNoEntry: false })?.isFile() ||
+      (existsSync(place) && statSync(place).isFile()) ||
       ['manifest.json', 'run.json'].some((name) => existsSync(path.join(place, name))),
   )
   if (found) return found

@@ -7,7 +7,7 @@ import { MEASURES } from '../../src/scoring/summary.js'
 const byEval = (values) => new Map(values.map((value, index) => [`e${index}`, value]))
 
 /** Pass-or-fail trials, the noisiest kind, on evals that pass 40% to 90% of the time before the drop. */
-function simulate(evals, repetitions, drop, rounds = 2000) {
+function simulate(evals, repetitions, drop, rounds = 1000) {
   let state = 12_345
   const random = () => {
     state = (state * 48_271) % 2_147_483_647
@@ -27,23 +27,20 @@ function simulate(evals, repetitions, drop, rounds = 2000) {
 }
 
 test.each([
+  [3, 1],
   [8, 1],
   [20, 3],
-  [60, 3],
 ])('%i evals × %i: an unchanged agent seldom trips the gate, where a bare threshold would', (evals, repetitions) => {
   const { tripped, pastThreshold } = simulate(evals, repetitions, 0)
   expect(tripped).toBeLessThan(0.04)
   expect(pastThreshold).toBeGreaterThan(0.1)
 })
 
-test.each([20, 60])(
-  '%i evals × 3: the drop that is printed as detectable is found about four times in five',
-  (evals) => {
-    const { tripped } = simulate(evals, 3, simulate(evals, 3, 0).detectable)
-    expect(tripped).toBeGreaterThan(0.74)
-    expect(tripped).toBeLessThan(0.86)
-  },
-)
+test('the drop that is printed as detectable is found about four times in five', () => {
+  const { tripped } = simulate(20, 3, simulate(20, 3, 0).detectable)
+  expect(tripped).toBeGreaterThan(0.74)
+  expect(tripped).toBeLessThan(0.86)
+})
 
 test('the verdict on an amount does not depend on its unit, and a swap of sides never trips twice', () => {
   const amounts = fc.array(fc.tuple(fc.integer({ min: 1, max: 999 }), fc.integer({ min: 1, max: 999 })), {

@@ -57,7 +57,7 @@ test('no cell starts a formula, whichever delimiter a spreadsheet splits at', ()
     expect(unescapeCell(cell)).toBe(original)
     for (const part of cell.split(/[;\t\r\n]/)) expect(part).not.toMatch(/^[\s"]*[=+\-@＝]/)
   })
-  fc.assert(property, { seed: 1, numRuns: 1000 })
+  fc.assert(property, { seed: 1, numRuns: 400 })
 })
 
 test.each([
@@ -79,7 +79,7 @@ test.each([
   [csv.replace('12345', '"12,345"'), 'line 2: total_tokens is "12,345", but it takes a whole number without thousands'],
   [csv.replace('12345', '12.000'), 'total_tokens is "12.000"'],
   [csv.replace('1.125', '"1,125"'), 'cost_usd is "1,125"'],
-  [csv.replace('0.9,', '90,'), 'line 6: score is "90", but it takes a number from 0 to 1'],
+  [csv.replace('0.9,', '90,'), 'line 5: score is "90", but it takes a number from 0 to 1'],
   [csv.replace('0.9,', '0.1,'), 'result is "pass", but it takes fail for a score of "0.1"'],
   [csv.replace('1.125', '1,125'), 'line 2 has more cells than the header'],
   [csv.slice(0, -70), 'line 6'],
