@@ -4,7 +4,7 @@ import type { Weighting } from '../scoring/efficiency.js'
 import { type Group, groupBy, mapGroups } from '../scoring/groups.js'
 import { buildReport } from '../scoring/report.js'
 import { onSameTerms } from '../scoring/same-terms.js'
-import { agentTermsOf, describeJudge, differingTerms, type Terms } from '../scoring/terms.js'
+import { agentTermsOf, describeJudge, differingTerms, type Terms, UNKNOWN } from '../scoring/terms.js'
 import type { Entry } from '../store/entries.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { SCORE_ROUNDING } from '../store/read-scores-csv.js'
@@ -238,7 +238,7 @@ function warnOfUnevenTerms(entries: Sourced[], trials: TrialRecord[], runs: RunF
 function manifestOf(entries: Sourced[], trials: TrialRecord[], runs: RunFile[]): Manifest {
   const terms = runs.map(({ reproducibility }) => reproducibility)
   const listed = (field: 'generatedBy' | 'node' | 'vitest' | 'platform' | 'arch'): string =>
-    [...new Set(terms.map((each) => each[field]))].join(', ') || 'unknown'
+    [...new Set(terms.map((each) => each[field]))].join(', ') || UNKNOWN
   const byEval = groupBy(entries, ({ trial }) => trial.evalId)
   const fullest = (own: Group<Sourced>): Sourced => own.find(({ input }) => input.run) ?? own[0]
   const unsealed = entries.filter(({ trial }) => trial.sandbox === 'none')

@@ -5,7 +5,7 @@ import { FORMAT_VERSION } from '../store/trial-schema.js'
 import { byNaturalOrder } from '../text.js'
 import { groupBy, mapGroups, meansByEval } from './groups.js'
 import { MEASURE_NAMES, MEASURES } from './summary.js'
-import { agentTermsOf } from './terms.js'
+import { agentTermsOf, UNKNOWN } from './terms.js'
 
 const MOST_UNSCORED = 0.1
 
@@ -34,9 +34,7 @@ export function baselineOf(run: RunFile): Baseline {
     commit: git?.sha ?? null,
     judge,
     terms: {
-      OS: `${platform} ${arch}`,
-      Node: node,
-      harness: generatedBy,
+      ...(platform === UNKNOWN ? {} : { OS: `${platform} ${arch}`, Node: node, harness: generatedBy }),
       sandbox: sandbox.kind,
       weighting: `QA weight ${overallQaWeight}, token standard from ${tokenBaselineQaThreshold}`,
     },

@@ -5,6 +5,7 @@ import { baselineOf, whyUnfit } from './baseline.js'
 import { groupBy } from './groups.js'
 import { type Change, measureChange } from './regression.js'
 import { reaches } from './score.js'
+import { NO_VARIANCE } from './statistics.js'
 import { MEASURES, type MeasureName } from './summary.js'
 import { describeJudge, differingTerms } from './terms.js'
 
@@ -156,33 +157,39 @@ function measureGates(
 }
 
 function inWords(measure: MeasureName, change: Change, threshold: number, evalCount: number): string {
-  const { verdict, n, before, after, drop, ci95, detectable, varies } = change
+  const { verdict, n, before, after } = change
   const isAmount = MEASURES[measure].scale === 'amount'
   const level = (value: number): number => (isAmount ? Number(value.toPrecision(4)) : hundredths(value))
-  const size = (value: number): string => (isAmount ? `${hundredths(value)}%` : count(hundredths(value), 'point'))
-  const sign = drop < 0 ? -1 : 1
-  const bounds = ci95?.map((bound) => hundredths(sign * bound)).sort((a, b) => a - b)
   const evals = n < evalCount ? `${n} of ${evalCount} evals` : count(n, 'eval')
-  const spread = varies ? `(${bounds?.join(' to ')}) over` : n > 1 ? 'on each of' : 'on'
-  const moved = Number.isFinite(drop)
-    ? `${sign < 0 ? 'better' : 'worse'} by ${size(Math.abs(drop))} ${spread}`
-    : 'up from nothing, over'
+  const limit = sizeOf(threshold, isAmount)
   const conclusion = {
-    'within-threshold': `No regression at a threshold of ${size(threshold)}.`,
-    'within-noise': `That passes the threshold of ${size(threshold)}, but its interval includes 0, so it may be noise.`,
-    regressed: `That is a regression: it passes the threshold of ${size(threshold)}, and its interval excludes 0.`,
-    undecided: `That passes the threshold of ${size(threshold)}, and one eval cannot show whether it is noise. Add evals.`,
+    'within-threshold': `No regression at a threshold of ${limit}.`,
+    'within-noise': `That passes the threshold of ${limit}, but its interval includes 0, so it may be noise.`,
+    regressed: `That is a regression: it passes the threshold of ${limit}, and its interval excludes 0.`,
+    undecided: `That passes the threshold of ${limit}, and one eval cannot show whether it is noise. Add evals.`,
   }[verdict]
-  const caution = varies ? '' : ', if evals keep changing alike'
-  return [
-    `${measure === 'qa' ? 'QA' : measure} went from ${level(before)} to ${level(after)}, ${drop === 0 && !varies ? `unchanged ${spread}` : moved} ${evals}.`,
-    conclusion,
-    ...(detectable === null || !Number.isFinite(detectable)
-      ? []
-      : [
-          `The smallest ${isAmount ? 'rise' : 'drop'} that this run could detect is about ${size(detectable)}${caution}.`,
-        ]),
-  ].join(' ')
+  const figures = `${measure === 'qa' ? 'QA' : measure} went from ${level(before)} to ${level(after)}`
+  return `${figures}, ${describeMove(change, isAmount)} ${evals}. ${conclusion}${describeReach(change, isAmount)}`
+}
+
+function describeMove({ n, drop, ci95, varies }: Change, isAmount: boolean): string {
+  if (!Number.isFinite(drop)) return 'up from nothing, over'
+  const sign = drop < 0 ? -1 : 1
+  const moved = `${sign < 0 ? 'better' : 'worse'} by ${sizeOf(Math.abs(drop), isAmount)}`
+  if (!varies || !ci95) return `${Math.abs(drop) < NO_VARIANCE ? 'unchanged' : moved} on${n > 1 ? ' each of' : ''}`
+  const bounds = ci95.map((bound) => hundredths(sign * bound)).sort((a, b) => a - b)
+  return `${moved} (${bounds.join(' to ')}) over`
+}
+
+function describeReach({ detectable, before, varies }: Change, isAmount: boolean): string {
+  if (detectable === null || !Number.isFinite(detectable)) return ''
+  const smallest = `The smallest ${isAmount ? 'rise' : 'drop'} that this run could detect is about ${sizeOf(detectable, isAmount)}`
+  if (!isAmount && detectable > before) return ` ${smallest}, which is more than there is to lose. Add evals.`
+  return ` ${smallest}${varies ? '' : ', if evals keep changing alike'}.`
+}
+
+function sizeOf(share: number, isAmount: boolean): string {
+  return isAmount ? `${hundredths(share)}%` : count(hundredths(share), 'point')
 }
 
 function hundredths(share: number, digits = 1): number {

@@ -4,6 +4,9 @@ import type { JudgeTerms } from '../store/judgement-schema.js'
 /** What a result may depend on, by the name that a message gives it. An unknown term is left out. */
 export type Terms = Record<string, string>
 
+/** Stands in a merged run for what no CSV says, such as the platform. */
+export const UNKNOWN = 'unknown'
+
 /** What makes two results of one name the work of the same agent. */
 export function agentTermsOf({ agent, trial, labels, timeoutSeconds, webTools }: Entry): Terms {
   return {

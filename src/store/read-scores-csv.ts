@@ -28,6 +28,7 @@ const share = z.preprocess(toNumber, z.number().min(0).max(1)).describe('a numbe
 const whole = z
   .preprocess((cell: string) => (/[.,]\d{3}$/.test(cell) ? cell : toNumber(cell)), z.int().min(0))
   .describe('a whole number without thousands separators')
+const flag = z.preprocess((cell: string) => cell.replace(/[.,]0+$/, ''), toggle()).describe('1 or 0')
 const text = z.string().min(1).describe('a value')
 const hash = text.toLowerCase().describe('a hash')
 const list = z.string().transform((cell) => cell.split('|').filter(Boolean))
@@ -50,7 +51,7 @@ const rowSchema = z.object({
   result: oneOf(['pass', 'partial', 'fail', 'blocked', 'unscored']),
   score: orBlank(share),
   judged_share: share,
-  timed_out: toggle(),
+  timed_out: flag,
   duration_ms: whole,
   input_tokens: orBlank(whole),
   cached_input_tokens: orBlank(whole),
@@ -68,14 +69,14 @@ const rowSchema = z.object({
   failure_taxonomy: list,
   warnings: list,
   omitted_checks: list,
-  reason: orBlank(text),
+  reason: z.string().optional(),
   model: orBlank(text),
   effort: orBlank(text),
   version: orBlank(text),
   seed: whole,
   max_iterations: whole,
   timeout_seconds: orBlank(decimal),
-  web_tools: toggle(),
+  web_tools: flag,
   sandbox: oneOf(['bwrap', 'none']),
   judge_status: orBlank(oneOf(['pending', 'no-judge', 'not-needed', 'failed', 'judged'])),
   judge_provider: orBlank(hash),
@@ -87,11 +88,13 @@ const rowSchema = z.object({
   trial_key: hash,
 } satisfies Partial<Record<CsvColumn, z.ZodType>>)
 
+const NEEDED_COLUMNS = Object.keys(rowSchema.shape).filter((column) => column !== 'reason')
+
 type Row = z.infer<typeof rowSchema>
 
 /** Reads a `scores.csv`, also one that a spreadsheet saved again. Its trials have scores and terms, but no evidence. */
 export function readScoresCsv(file: string): Entry[] {
-  const { delimiter, rows } = readCsvTable(file, Object.keys(rowSchema.shape))
+  const { delimiter, rows } = readCsvTable(file, NEEDED_COLUMNS)
   return rows.map(({ line, cells }) => {
     const wrong = (column: keyof Row, takes = rowSchema.shape[column].description): InputError =>
       new InputError(
@@ -162,7 +165,7 @@ function entryOf(row: Row): Entry {
     trial: {
       ...{ formatVersion: FORMAT_VERSION, caseId: row.case_id, evalId: row.eval_id, agent: row.agent, layer },
       ...{ repetition: row.repetition, seed: row.seed, maxIterations: row.max_iterations, sandbox: row.sandbox },
-      ...{ result, score, reason: row.reason ?? undefined, timedOut: row.timed_out, durationMs: row.duration_ms },
+      ...{ result, score, reason: row.reason || undefined, timedOut: row.timed_out, durationMs: row.duration_ms },
       ...{ exitCode: null, finalAnswer: null, guards: [], changedFiles: [] },
       checks: score === null || row.timed_out ? [] : [{ id: 'score', score, reason: 'as in the CSV', weight: 1 }],
       judgement: judgementOf(row, judge),

@@ -24,6 +24,7 @@ test.each([
   ['a certain drop under the threshold', [1, 1, 1], [0.96, 0.97, 0.965], 'passed', 'No regression'],
   ['a drop of exactly the threshold', [1, 1, 1], [0.95, 0.95, 0.95], 'passed', 'No regression'],
   ['a gain', [0.1, 0.2, 0.3], [0.9, 0.9, 0.9], 'passed', 'better by 70 points (45.2 to 94.8)'],
+  ['too few evals to see anything', [1, 1], [0, 1], 'passed', 'more than there is to lose. Add evals.'],
   ['no change', [1, 0.5], [1, 0.5], 'passed', 'unchanged on each of 2 evals'],
   ['the same drop on every eval', [1, 1, 0.7], [0.6, 0.6, 0.3], 'failed', 'worse by 40 points on each of 3 evals'],
   ['one eval that held', [1], [1], 'passed', 'unchanged on 1 eval'],

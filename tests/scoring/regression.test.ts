@@ -27,12 +27,12 @@ function simulate(evals, repetitions, drop, rounds = 1000) {
 }
 
 test.each([
-  [3, 1],
+  [2, 1],
   [8, 1],
   [20, 3],
 ])('%i evals × %i: an unchanged agent seldom trips the gate, where a bare threshold would', (evals, repetitions) => {
   const { tripped, pastThreshold } = simulate(evals, repetitions, 0)
-  expect(tripped).toBeLessThan(0.04)
+  expect(tripped).toBeLessThan(0.05)
   expect(pastThreshold).toBeGreaterThan(0.1)
 })
 

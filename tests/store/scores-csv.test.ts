@@ -63,6 +63,7 @@ test('no cell starts a formula, whichever delimiter a spreadsheet splits at', ()
 test.each([
   ['a BOM and CRLF', resaved(same, { bom: true, record_delimiter: 'windows' })],
   ['semicolons and decimal commas', resaved((cell) => cell.replace(/^(\d+)\.(\d+)$/, '$1,$2'), { delimiter: ';' })],
+  ['whole numbers as decimals', resaved((cell) => cell.replace(/^\d+$/, '$&.0'))],
   ['tabs', resaved(same, { delimiter: '\t' })],
   ['every cell quoted', resaved(same, { quoted: true, quoted_empty: true })],
   [
