@@ -26,10 +26,14 @@ export async function merge(cwd: string, names: string[], flags: { out?: string;
   const out = flags.out === undefined ? undefined : path.resolve(cwd, flags.out)
   if (
     out &&
-    (existsSync(path.join(out, 'manifest.json')) ||
-      located.some(({ place }) => [place, path.dirname(place)].includes(out)))
+    wouldOverwrite(
+      out,
+      located.map(({ place }) => place),
+    )
   ) {
-    throw new InputError(`--out is "${flags.out}", but it takes a folder that holds no run and none of the inputs.`)
+    throw new InputError(
+      `--out is "${flags.out}", but it takes a folder where no input and no run's file would be overwritten.`,
+    )
   }
   const inputs = located.map(({ name, place }) => readInput(name, place))
   const merged = mergeRuns(inputs, settings)
@@ -51,6 +55,13 @@ export async function merge(cwd: string, names: string[], flags: { out?: string;
     console.error(`qa-bench: ${failure}`)
     process.exitCode = 1
   }
+}
+
+/** Only an earlier merge may be replaced, and not one that is being read. */
+function wouldOverwrite(out: string, inputs: string[]): boolean {
+  const files = ['run.json', 'summary.json', 'scores.csv', 'manifest.json'].map((name) => path.join(out, name))
+  if (inputs.some((input) => input === out || files.includes(input))) return true
+  return files.some((file) => existsSync(file)) && !existsSync(path.join(out, 'comparison.md'))
 }
 
 function readInput(name: string, place: string): MergeInput {

@@ -1,3 +1,4 @@
+import { existsSync, statSync } from 'node:fs'
 import { z } from 'zod'
 import { InputError, messageOf } from '../errors.js'
 import { readJsonFile } from '../json-file.js'
@@ -14,6 +15,9 @@ export function readBaseline(file: string): Baseline {
 }
 
 export async function writeBaseline(file: string, baseline: Baseline): Promise<void> {
+  if (existsSync(file) && statSync(file).isDirectory()) {
+    throw new InputError(`${displayPath(file)} is a folder. Name a file, such as qa-baseline.json.`)
+  }
   const content = toJson(baselineSchema.parse(baseline))
   try {
     await writeAtomically(file, content)

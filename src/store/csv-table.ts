@@ -26,14 +26,15 @@ export function readCsvTable(file: string, columns: readonly string[]): CsvTable
     const names = cells.map(nameOf)
     return columns.filter((column) => !names.includes(column))
   }
-  let fewestLacking = [...columns]
+  let fewestLacking = columns
   let syntaxError: string | undefined
 
   for (const delimiter of DELIMITERS) {
     const rows: CsvTable['rows'] = []
     let header: string[] | undefined
     const onRecord = (cells: string[], { lines: line }: { lines: number }): null => {
-      const lacking = lackOf(cells)
+      // Under the header, the first cell is enough to tell a row from a repeat of it.
+      const lacking = header && !header.includes(nameOf(cells[0] ?? '')) ? columns : lackOf(cells)
       if (lacking.length < fewestLacking.length) fewestLacking = lacking
       if (lacking.length === 0) header = cells.map(nameOf)
       else if (header && cells.some((cell) => cell.trim())) {

@@ -16,11 +16,13 @@ export type CsvColumn = (typeof CSV_COLUMNS)[number]
 const CELL_START = '(?<=^|[;\\t\\r\\n])'
 // An apostrophe is among these, so that the one that is added can always be told from the text's own.
 const FORMULA = `(?=[\\s"]*['=+\\-@＝＋－＠])`
+const BEFORE_FORMULA = new RegExp(CELL_START + FORMULA, 'g')
+const ADDED_APOSTROPHE = new RegExp(`${CELL_START}'${FORMULA}`, 'g')
 
 export function escapeCell(text: string): string {
-  return text.replace(new RegExp(CELL_START + FORMULA, 'g'), "'")
+  return text.replace(BEFORE_FORMULA, "'")
 }
 
 export function unescapeCell(cell: string): string {
-  return cell.replace(new RegExp(`${CELL_START}'${FORMULA}`, 'g'), '')
+  return cell.replace(ADDED_APOSTROPHE, '')
 }

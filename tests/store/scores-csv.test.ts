@@ -64,6 +64,7 @@ test.each([
   ['a BOM and CRLF', resaved(same, { bom: true, record_delimiter: 'windows' })],
   ['semicolons and decimal commas', resaved((cell) => cell.replace(/^(\d+)\.(\d+)$/, '$1,$2'), { delimiter: ';' })],
   ['whole numbers as decimals', resaved((cell) => cell.replace(/^\d+$/, '$&.0'))],
+  ['its header again further down', csv.replace(/^(.*\n)(.*\n)/, '$1$2$1')],
   ['tabs', resaved(same, { delimiter: '\t' })],
   ['every cell quoted', resaved(same, { quoted: true, quoted_empty: true })],
   [
