@@ -220,6 +220,15 @@ function warnOfUnevenTerms(entries: Sourced[], trials: TrialRecord[], runs: RunF
     () => 'The runs weighed tokens differently, so Tok and Overall follow the present settings.',
   )
 
+  // A path differs from machine to machine, so this alone does not make another agent.
+  for (const [name, own] of groupBy(launched, ({ trial }) => trial.agent)) {
+    uneven(
+      own,
+      ({ agent }) => agent.launchHash ?? [],
+      () => `${name} had different executable paths or endpoints in ${namesOf(own)}.`,
+    )
+  }
+
   const graded = trials.filter(({ telemetry, checks }) => telemetry && checks.length > 0)
   const rounds = [...groupBy(graded, ({ layer, evalId }) => `${layer}/${evalId}`).values()]
   const evalsWithUneven = (termOf: (trial: TrialRecord) => string): string =>
@@ -276,7 +285,7 @@ function manifestOf(entries: Sourced[], trials: TrialRecord[], runs: RunFile[]):
       },
       agents: mapGroups(
         groupBy(entries, ({ trial }) => trial.agent),
-        (own) => fullest(own).agent,
+        (own) => own.find(({ agent }) => agent.changedMidRun)?.agent ?? fullest(own).agent,
       ),
       fixtureHashes: mapGroups(byEval, ([{ fixtureHash }]) => fixtureHash),
       inputHashes: Object.assign({}, ...terms.map(({ inputHashes }) => inputHashes)),

@@ -69,6 +69,12 @@ test.each([
   expect(warningsOf(merged)).toContain(`bot [old] and bot [new] are kept apart, because they differ in ${difference}`)
 })
 
+test('another executable path or endpoint is named', () => {
+  const inputs = [shard('e1'), shard('e2')]
+  for (const { name, run } of inputs) run.reproducibility.agents.a.launchHash = name
+  expect(warningsOf(merge(...inputs))).toBe('a had different executable paths or endpoints in shard-e1, shard-e2.')
+})
+
 test('a scripted run of an agent is neither pooled nor compared with a real one', () => {
   const merged = merge(input('real', scores([0, 0])), input('script', scores([1, 1], { layer: 'deterministic-proxy' })))
   expect(merged.summary.byAgent['bot [real]'].qa.mean).toBe(0)
