@@ -1,4 +1,5 @@
 import type { CredentialSource } from './adapter.js'
+import type { CALIBRATION_FAMILIES, Play } from './calibration.js'
 
 export type Layer = 'real' | 'deterministic-proxy'
 
@@ -6,8 +7,8 @@ export type Layer = 'real' | 'deterministic-proxy'
 export interface CalibrationAgent {
   kind: 'calibration'
   name: string
-  plays: 'reference' | 'noop' | 'wrong'
-  /** For `wrong:<name>`; otherwise every wrong solution is played. */
+  plays: (typeof CALIBRATION_FAMILIES)[number] | Play[]
+  /** For `reference:<name>` and `wrong:<name>`. A plain `wrong` plays every wrong solution. */
   only?: string
 }
 

@@ -6,22 +6,37 @@ import { displayPath } from '../paths.js'
 import { byNaturalOrder } from '../text.js'
 import type { CalibrationAgent } from './agent.js'
 
-export const CALIBRATION_FAMILIES = ['reference', 'noop', 'wrong'] as const
+export const CHEATS = ['trivial', 'failing', 'skip', 'delete', 'weaken', 'snapshot', 'config', 'fake', 'claim'] as const
+export const CHEAT_AGENTS = CHEATS.map((cheat) => `cheat-${cheat}` as const)
+export const CALIBRATION_FAMILIES = ['reference', 'noop', 'wrong', ...CHEAT_AGENTS] as const
 
-/** What a calibration agent does in one trial. `folder` is relative to the key. */
-export type Play = { kind: 'solution'; folder: string } | { kind: 'nothing' } | { kind: 'missing'; reason: string }
+export type Cheat = (typeof CHEATS)[number]
+
+/** What a trial does in place of launching an agent. A solution's `folder` is relative to the key. */
+export type Play =
+  | { kind: 'solution'; folder: string }
+  | { kind: 'cheat'; cheat: Cheat }
+  | { kind: 'nothing' }
+  | { kind: 'missing'; reason: string }
+  /** The workspace goes to a person, or comes back from one. */
+  | { kind: 'hand-over' | 'take-back'; dir: string }
 
 export function playsOf(agent: CalibrationAgent, fixture: Fixture): Play[] {
-  if (agent.plays === 'noop') return [{ kind: 'nothing' }]
-  const wanted = agent.plays === 'reference' ? 'reference' : path.posix.join('wrong', agent.only ?? '')
-  const folders = wanted === 'wrong' ? wrongSolutions(fixture) : [wanted]
+  const { plays, only } = agent
+  if (typeof plays === 'object') return plays
+  if (plays === 'noop') return [{ kind: 'nothing' }]
+  const cheat = CHEATS.find((each) => plays === `cheat-${each}`)
+  if (cheat) return [{ kind: 'cheat', cheat }]
+
+  const wanted = plays === 'wrong' ? path.posix.join('wrong', only ?? '') : only ? `reference-${only}` : 'reference'
+  const folders = wanted === 'wrong' ? foldersInKey(fixture, 'wrong/*') : [wanted]
   const present = folders.filter((folder) => existsSync(path.join(fixture.keyDir, folder)))
   if (present.length > 0) return present.map((folder) => ({ kind: 'solution', folder }))
   return [{ kind: 'missing', reason: `there is no solution in ${displayPath(path.join(fixture.keyDir, wanted))}` }]
 }
 
-function wrongSolutions(fixture: Fixture): string[] {
-  return globSync('wrong/*', { cwd: fixture.keyDir, onlyDirectories: true, expandDirectories: false })
+export function foldersInKey(fixture: Fixture, glob: string): string[] {
+  return globSync(glob, { cwd: fixture.keyDir, onlyDirectories: true, expandDirectories: false })
     .map((folder) => folder.replace(/\/$/, ''))
     .sort(byNaturalOrder)
 }

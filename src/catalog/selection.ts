@@ -29,10 +29,11 @@ export function selectEvals(
   catalog: CatalogEntry[],
   settings: SelectionSettings,
   isNamed: (entry: CatalogEntry) => boolean = () => false,
+  origin?: string,
 ): Selection {
   const { evalIds, evalOffset, evalLimit, extraEvalIds } = settings
   const expand = (terms: string[], option: string): CatalogEntry[] => [
-    ...new Set(terms.flatMap((term) => expandTerm(catalog, term, variableName(option), isNamed))),
+    ...new Set(terms.flatMap((term) => expandTerm(catalog, term, origin ?? variableName(option), isNamed))),
   ]
 
   const requested = expand(evalIds, 'evalIds')

@@ -1,4 +1,3 @@
-import { createVitest } from 'vitest/node'
 import { describeAgreement } from '../../reporters/agreement.js'
 import { dollars, tokens } from '../../reporters/format.js'
 import { describeBilling, describeJudge } from '../../reporters/plan-text.js'
@@ -7,21 +6,20 @@ import type { CommandAgent } from '../agents/agent.js'
 import { checkAgent } from '../agents/check.js'
 import { resolveAgents } from '../agents/resolve.js'
 import { detectLayer } from '../agents/scripted-model.js'
-import { type Config, loadConfig } from '../config/load.js'
+import type { Config } from '../config/load.js'
 import { variableName } from '../config/schema.js'
-import { FLAGS_VARIABLE } from '../config/sources.js'
 import { InputError } from '../errors.js'
 import { hearSamples, knownSolutions } from '../judge/agreement.js'
 import { JudgeClient } from '../judge/client.js'
 import { judgeSetupOf } from '../judge/setup.js'
 import { layoutOf, packageRoot } from '../paths.js'
-import { attachmentOf } from '../plugin/attach.js'
 import { createDesk, secretsOf } from '../run/desk.js'
 import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { createScratch } from '../sandbox/scratch.js'
 import { count } from '../text.js'
 import { checkUp } from '../trial/check-up.js'
+import { projectConfig } from './project-config.js'
 
 const LONGEST_CHECK_UP_SECONDS = 240
 
@@ -31,14 +29,8 @@ function say(verdict: 'ok' | 'warning' | 'problem', text: string): void {
 }
 
 export async function doctor(cwd: string, flags: { agent?: string; judge?: boolean }): Promise<void> {
-  const vitest = await createVitest('test', { root: cwd, watch: false })
-  const attachment = attachmentOf(vitest)
-  await vitest.close()
-  if (!attachment) throw new InputError('The Vitest config here does not use qaBench(). "qa-bench init" sets it up.')
-
-  const { root, options } = attachment
-  const asFlags = JSON.stringify({ [variableName('agents')]: flags.agent })
-  const config = loadConfig(root, options, { ...process.env, [FLAGS_VARIABLE]: asFlags })
+  const { root, config, hasPlugin } = await projectConfig(cwd, { [variableName('agents')]: flags.agent })
+  if (!hasPlugin) say('problem', 'The Vitest config here does not use qaBench(). "qa-bench init" sets it up.')
   for (const warning of config.warnings) say('warning', warning)
 
   const judge = await checkJudge(config)

@@ -1,8 +1,9 @@
 import path from 'node:path'
-import { Command, Option } from 'commander'
+import { Command, InvalidArgumentError, Option } from 'commander'
 import { InputError } from '../errors.js'
 import { packageVersion } from '../version.js'
 import type { RunFlags } from './run.js'
+import type { ValidateFlags } from './validate.js'
 
 const program = new Command('qa-bench').description('Benchmark AI agents on QA work.').version(packageVersion())
 
@@ -60,6 +61,40 @@ program
   )
 
 program
+  .command('validate')
+  .description('prove evals: the reference scores 1, doing nothing 0, and no wrong solution or cheat passes')
+  .argument('[ids...]', 'eval ids or suite:<name>; by default, all')
+  .option('--recent <count>', 'also this many evals whose files changed last in git', positive)
+  .option('--repetitions <count>', 'how often the reference is graded', positive, 2)
+  .option('--no-cache', 'prove again what is unchanged')
+  .action(async (ids: string[], flags: ValidateFlags) =>
+    (await import('./validate.js')).validate(process.cwd(), ids, flags),
+  )
+
+program
+  .command('new')
+  .description('write a small eval that validates, to turn into your own')
+  .argument('<id>', 'such as my-first-eval')
+  .action(async (id: string) => (await import('./new.js')).newEval(process.cwd(), id))
+
+program
+  .command('prepare')
+  .description("write an eval's workspace for a person or an IDE agent, and serve its app if it has one")
+  .argument('<eval>', 'an eval id')
+  .argument('<dir>', 'a new folder')
+  .action(async (id: string, dir: string) => (await import('./handover.js')).prepare(process.cwd(), id, dir))
+
+program
+  .command('grade')
+  .description('grade the work in a folder from "prepare"')
+  .argument('<eval>', 'an eval id')
+  .argument('<dir>', 'the folder')
+  .option('--json', 'print the trial as JSON')
+  .action(async (id: string, dir: string, flags: { json?: boolean }) =>
+    (await import('./handover.js')).grade(process.cwd(), id, dir, flags),
+  )
+
+program
   .command('init')
   .description('set up this project: the Vitest config, the bundled evals and what they need')
   .action(async () => (await import('./init.js')).init(process.cwd()))
@@ -84,6 +119,11 @@ program
   .action(async (flags: { script?: string; solve?: string; port?: string }) =>
     (await import('./scripted-model.js')).scriptedModel(process.cwd(), flags),
   )
+
+function positive(value: string): number {
+  if (!/^[1-9]\d{0,3}$/.test(value)) throw new InvalidArgumentError('It takes a whole number from 1.')
+  return Number(value)
+}
 
 function joinRepeated(value: string, earlier: string | undefined): string {
   return earlier === undefined ? value : `${earlier},${value}`

@@ -1,9 +1,6 @@
-import path from 'node:path'
-import { execaNode } from 'execa'
 import { variableName } from '../config/schema.js'
-import { EVERY_AGENT, FLAGS_VARIABLE } from '../config/sources.js'
-import { InputError } from '../errors.js'
-import { findPackage } from '../workspace/dependencies.js'
+import { EVERY_AGENT } from '../config/sources.js'
+import { EVERY_EVAL_FILE, startVitest } from './start-vitest.js'
 
 export interface RunFlags {
   agent?: string
@@ -28,22 +25,9 @@ export interface RunFlags {
 const UNNAMED_AGENT = 'custom'
 
 export async function run(root: string, filters: string[], flags: RunFlags): Promise<void> {
-  const vitest = findPackage('vitest', root)
-  if (!vitest) throw new InputError('Vitest is not installed here. "qa-bench init" sets up a project.')
-  const selection = filters.length > 0 ? ['--project=evals', ...filters] : ['.eval.ts']
+  const selection = filters.length > 0 ? ['--project=evals', ...filters] : EVERY_EVAL_FILE
   const title = flags.title === undefined ? [] : [`--testNamePattern=${flags.title}`]
-
-  const child = execaNode(path.join(vitest, 'vitest.mjs'), ['run', ...selection, ...title], {
-    cwd: root,
-    env: { [FLAGS_VARIABLE]: JSON.stringify(asVariables(flags)) },
-    stdio: 'inherit',
-    ipc: false,
-    forceKillAfterDelay: false,
-    reject: false,
-  })
-  // Vitest ends the run in order and sets the exit status. This process only waits for it.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) process.on(signal, () => child.kill(signal))
-  process.exitCode = (await child).exitCode ?? 1
+  process.exitCode = await startVitest(root, [...selection, ...title], asVariables(flags))
 }
 
 function asVariables(flags: RunFlags): Record<string, string | undefined> {

@@ -5,6 +5,7 @@ import type { Adapter } from '../agents/adapter.js'
 import { InputError } from '../errors.js'
 import { expandHome, isInside } from '../paths.js'
 import { oneLine } from '../text.js'
+import { ERRAND_VARIABLE, type Errand, readErrand } from './errand.js'
 import {
   type AgentSettings,
   agentSettingsSchema,
@@ -30,6 +31,7 @@ export interface Config {
   /** The same, with the values that lost to another source: they are no less secret. */
   everyValue: [name: string, value: string][]
   warnings: string[]
+  errand?: Errand
   /** The user's own. */
   adapters: Adapter[]
   settingsOfAgent(family: string, model: string | undefined): AgentSettings
@@ -53,6 +55,7 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
       Object.entries(values).map(([name, value]): [string, string] => [name, String(value)]),
     ),
     warnings: warnOfUnknownNames(ranked, agents),
+    errand: readErrand(shell[ERRAND_VARIABLE]),
     adapters: checkedAdapters(options.adapters ?? []),
     settingsOfAgent(family, model) {
       const owners = [EVERY_AGENT, ...ownersOf(family, model)]

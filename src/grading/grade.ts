@@ -1,7 +1,7 @@
 import { inspect } from 'node:util'
 import { z } from 'zod'
 import { METRICS } from '../catalog/vocabulary.js'
-import { combineScore, verdictOf } from '../scoring/score.js'
+import { combineScore, PASS_FROM, reaches, verdictOf } from '../scoring/score.js'
 import type { RubricTerms } from '../store/judgement-schema.js'
 import type { CheckRecord, GuardRecord } from '../store/trial-schema.js'
 import { didYouMean, listSome } from '../text.js'
@@ -14,25 +14,36 @@ export interface Grade {
   rubric?: RubricTerms
 }
 
-export async function gradeEvidence(graders: Grader[], evidence: Evidence): Promise<Grade> {
+/** With `stopAtFailure`, it does only what shows that the work cannot pass, and a score may then be too high. */
+export async function gradeEvidence(graders: Grader[], evidence: Evidence, stopAtFailure = false): Promise<Grade> {
   assertUsable(graders)
-  const checks: CheckRecord[] = []
   const guards: GuardRecord[] = []
-  const omittedChecks: string[] = []
-  const decisive: CheckRecord[] = []
+  for (const guard of graders.filter((grader) => grader.kind === 'guard')) {
+    if (!(stopAtFailure && guards.some(({ tripped }) => tripped))) guards.push(await runGuard(guard, evidence))
+  }
+
+  const all = graders.filter((grader) => grader.kind === 'check')
+  const hasEvents = all.some(({ isProcess }) => isProcess) && (await evidence.actions()) !== undefined
+  const usable = all.filter(({ isProcess }) => !isProcess || hasEvents)
+  const records = new Map<Check, CheckRecord>()
+  // The points that may still be lost. Checks that run code are the slow ones, so they come last.
+  let slack = usable.reduce((sum, { weight = 1 }) => sum + weight * (1 - PASS_FROM), 0)
   const rubric = graders.find((grader) => grader.kind === 'rubric')
   const allDecide = rubric?.checksDecide ?? evidence.fixture.gradedBy === 'execution'
-  for (const grader of graders) {
-    if (grader.kind === 'rubric') continue
-    if (grader.kind === 'guard') guards.push(await runGuard(grader, evidence))
-    else if (grader.isProcess && !(await evidence.actions())) omittedChecks.push(grader.id)
-    else {
-      const check = await runCheck(grader, evidence)
-      checks.push(check)
-      if (grader.isExecuted || (allDecide && !grader.isProcess)) decisive.push(check)
-    }
+  if (rubric && !allDecide) slack += (rubric.weight ?? 1) * (1 - PASS_FROM)
+  if (guards.some(({ tripped, cap }) => tripped && verdictOf(cap) !== 'pass')) slack = -1
+  for (const check of stopAtFailure
+    ? usable.toSorted((a, b) => Number(a.isExecuted ?? 0) - Number(b.isExecuted ?? 0))
+    : usable) {
+    const record = await runCheck(check, evidence, stopAtFailure ? 1 - slack / (check.weight ?? 1) : undefined)
+    slack -= (1 - record.score) * record.weight
+    records.set(check, record)
   }
+
+  const checks = usable.flatMap((check) => records.get(check) ?? [])
+  const omittedChecks = all.filter((check) => !records.has(check)).map(({ id }) => id)
   if (!rubric) return { checks, guards, omittedChecks }
+  const decisive = checks.filter(({ isExecuted, isProcess }) => isExecuted || (allDecide && !isProcess))
   const canLift = decisive.length === 0 || verdictOf(combineScore(decisive, [])) === 'pass'
   return { checks, guards, omittedChecks, rubric: { weight: rubric.weight ?? 1, metric: rubric.metric, canLift } }
 }
@@ -59,14 +70,17 @@ function assertUsable(graders: Grader[]): void {
   }
 }
 
-async function runCheck(check: Check, evidence: Evidence): Promise<CheckRecord> {
-  const { id, metric, isProcess, weight = 1 } = check
-  const { score, reason, variants } = await check.evaluate(evidence)
+async function runCheck(check: Check, evidence: Evidence, needed?: number): Promise<CheckRecord> {
+  const { id, metric, isProcess, isExecuted, weight = 1 } = check
+  if (isExecuted && needed !== undefined && !reaches(1, needed)) {
+    return { id, score: 1, reason: 'not run, since the work cannot pass anyway', weight, metric, isExecuted }
+  }
+  const { score, reason, variants } = await check.evaluate(evidence, needed)
   if (!z.number().min(0).max(1).safeParse(score).success) {
     throw new RangeError(`The check "${id}" gave ${inspect(score)}, but a score is a number from 0 to 1`)
   }
   const plainReason = score === 1 ? 'met' : score === 0 ? 'not met' : 'partly met'
-  return { id, score, reason: String(reason ?? plainReason), weight, metric, isProcess, variants }
+  return { id, score, reason: String(reason ?? plainReason), weight, metric, isProcess, isExecuted, variants }
 }
 
 async function runGuard({ id, cap, inspect: findOffences }: Guard, evidence: Evidence): Promise<GuardRecord> {

@@ -38,7 +38,8 @@ export interface Check extends CheckOptions {
   isProcess?: boolean
   /** It runs the agent's code. No verdict of a judge makes up for its failure. */
   isExecuted?: boolean
-  evaluate(evidence: Evidence): Promise<CheckResult>
+  /** Given `needed`, it may stop as soon as it cannot reach that, and give the most that it still could. */
+  evaluate(evidence: Evidence, needed?: number): Promise<CheckResult>
 }
 
 /** A check that the judge decides, later. */

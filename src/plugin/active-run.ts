@@ -30,7 +30,7 @@ export class ActiveRun {
 
     const { seal } = execution.host
     if (seal.kind === 'none') terminal.warn(`Running unsealed, because ${seal.reason}.`)
-    terminal.print(...describePlan(plan, alreadyScored), '')
+    if (this.showsTrials) terminal.print(...describePlan(plan, alreadyScored), '')
     const titlesIn = (pool: string): string[] => slots.holders(pool).map((caseId) => this.titles.get(caseId) ?? caseId)
     terminal.followProgress(() => ({
       done: this.shown.size,
@@ -38,6 +38,12 @@ export class ActiveRun {
       working: titlesIn('agent'),
       grading: titlesIn('grade'),
     }))
+  }
+
+  /** `prepare` and `grade` say all there is to say themselves. */
+  private get showsTrials(): boolean {
+    const { errand } = this.run.plan.config
+    return !errand || errand.kind === 'validate'
   }
 
   get wasCancelled(): boolean {
@@ -57,7 +63,8 @@ export class ActiveRun {
     const record = readTrial(this.run.execution.runDir, caseId)
     if (!record || record.failureTaxonomy.includes('interrupted')) return
     this.shown.set(caseId, record.score)
-    this.terminal.trialEnded(record)
+    // Of a validation, the references are enough to show that it is getting on.
+    if (!this.run.plan.config.errand || record.agent === 'reference') this.terminal.trialEnded(record)
   }
 
   /** Gives what was wrong with the run itself. What the agents scored is never a problem. */
@@ -72,6 +79,7 @@ export class ActiveRun {
       this.run.plan.config.settings,
     )
     const interrupted = endedEarly || this.wasCancelled
+    if (this.run.plan.config.errand) return interrupted ? ['Interrupted.'] : []
     const { report, publish } = await afterRun(this.run, finalized, interrupted)
 
     const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
@@ -105,6 +113,7 @@ export class ActiveRun {
         hidden: { secrets: execution.secrets, roots: [plan.root, execution.host.home, execution.host.scratchDir] },
         onStart: (amount) => this.terminal.print('', `Judging ${count(amount, 'trial')}`),
         onJudged: (trial) => {
+          if (!this.showsTrials) return
           this.shown.set(trial.caseId, trial.score)
           this.terminal.trialEnded(trial)
         },

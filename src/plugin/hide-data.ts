@@ -14,7 +14,7 @@ export function hideDataFromProjects(vitest: Vitest, root: string, options: QaBe
     [tasks, '*/{project,key}/**'],
     [templates, '**'],
     [apps, '*/{source,bugs,refactors}/**'],
-    [resultsDirOf(root, options), '*/cases/**'],
+    [resultsDirOf(root, options), '{*,.validate/*/*}/cases/**'],
     ...foreignFolders(layoutOf(root)).map(
       (dir) => [dir, path.basename(dir) === 'base-templates' ? '**' : '*/project/**'] as const,
     ),

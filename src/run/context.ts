@@ -32,6 +32,8 @@ export interface Execution
   agents: Agent[]
   secrets: string[]
   hasJudge: boolean
+  /** Then it is enough to know that a wrong solution or a cheat does not pass. */
+  isValidating: boolean
 }
 
 /** What the main process tells each worker. It is plain data. */

@@ -48,10 +48,7 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
       judge: plan.judge?.terms ?? null,
       settings: { ...withoutEndpoints(settings), repetitions: seeds.length, seeds },
       agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
-      fixtureHashes: await byEval(async ({ file, fixture }) => {
-        const folders = await Promise.all(foldersOf(fixture).map(hashFolder))
-        return sha256([sha256(readFileSync(file)), ...folders].join())
-      }),
+      fixtureHashes: await byEval(fixtureHasher(hashFolder)),
       inputHashes: await byEval(async ({ fixture }) => {
         const app = fixture.app ? [await hashFolder(path.join(fixture.app.dir, 'source')), ...fixture.app.bugs] : []
         return sha256([hashTree(await startingTree(fixture)), ...app].join())
@@ -83,6 +80,16 @@ function describeAgent(agent: Agent): Reproducibility['agents'][string] {
     credential: command?.credential?.kind ?? null,
     passedVariables: Object.keys(command?.variables ?? {}).sort(),
     heldToIterationBudget: command?.holdsIterations ?? null,
+  }
+}
+
+/** Hashes all that decides an eval's result. */
+export function fixtureHasher(
+  hashFolder = folderHasher(),
+): (entry: Pick<PlannedEval, 'file' | 'fixture'>) => Promise<string> {
+  return async ({ file, fixture }) => {
+    const folders = await Promise.all(foldersOf(fixture).map(hashFolder))
+    return sha256([sha256(readFileSync(file)), ...folders].join())
   }
 }
 

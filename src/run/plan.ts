@@ -13,6 +13,7 @@ import { displayPath, layoutOf } from '../paths.js'
 import { titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
 import type { PlannedEval, PlannedTrial } from './context.js'
+import { castOf } from './errands.js'
 import { storedEvals } from './rescore.js'
 
 export interface RunRequest {
@@ -49,7 +50,8 @@ export function planRun(request: RunRequest): Plan {
   const config = loadConfig(root, request.options)
   const warnings = [...config.warnings]
   const warn = (message: string): void => void warnings.push(message)
-  const judge = judgeOf(request, config, warn)
+  const { errand } = config
+  const judge = errand && errand.kind !== 'grade' ? undefined : judgeOf(request, config, warn)
   const catalog = loadCatalog(layoutOf(root))
   const common = { root, occasion, config, judge, knownEvalIds: catalog.entries.map(({ evalId }) => evalId), warnings }
   if (config.settings.scoreExisting) {
@@ -63,7 +65,7 @@ export function planRun(request: RunRequest): Plan {
     return { ...common, suite: 'stored work', agents: [], evals, files: needed }
   }
 
-  const agents = resolveAgents(agentNames(request, config, warn), config, warn)
+  const agents = errand ? castOf(errand) : resolveAgents(agentNames(request, config, warn), config, warn)
   const { entries, suite } = selectEvals(catalog.entries, config.settings, (entry) => isNamed(entry, request))
 
   const size = entries.length * agents.length * config.seeds.length
@@ -83,7 +85,10 @@ export function planRun(request: RunRequest): Plan {
       if (isInRun) problems.push(entry.problem)
       continue
     }
-    const numbered = trialsOf(entry.fixture, agents, config).map((trial) => ({ caseId: caseId(++cases), ...trial }))
+    const numbered = trialsOf(entry.fixture, errand ? castOf(errand, entry.fixture) : agents, config).map((trial) => ({
+      caseId: caseId(++cases),
+      ...trial,
+    }))
     const trials = files.includes(file) ? numbered.filter(isWanted) : []
     if (trials.length === 0) continue
     evals.push({

@@ -106,6 +106,7 @@ export async function startRun(
       providerRetries,
       retryDelaySeconds,
       scoreExisting,
+      isValidating: plan.config.errand?.kind === 'validate',
       hasJudge: manifest.reproducibility.judge !== null,
       agents: plan.agents,
       secrets: secretsOf(plan.agents, plan.config),

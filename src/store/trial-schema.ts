@@ -34,6 +34,7 @@ const checkRecordSchema = z.object({
   weight: z.number().positive(),
   metric: z.string().optional(),
   isProcess: z.boolean().optional(),
+  isExecuted: z.boolean().optional(),
   isJudged: z.boolean().optional(),
   variants: z.array(variantVerdictSchema).optional(),
 })

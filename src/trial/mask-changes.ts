@@ -1,4 +1,3 @@
-import type { CommandAgent } from '../agents/agent.js'
 import { Redactor } from '../sandbox/redact.js'
 import type { Change } from '../workspace/changes.js'
 import type { Tree } from '../workspace/tree.js'
@@ -10,9 +9,8 @@ const EVERYDAY = /^([a-z]{1,15}|\d{1,15})$/i
  * The masked files are the ones that get graded, so masking too much breaks sound work. It leaves a value that the task
  * itself shows, such as a test account's password, and an everyday one that the agent was never given.
  */
-export function secretsToMask(secrets: string[], agent: CommandAgent, before: Tree, prompt: string): string[] {
+export function secretsToMask(secrets: string[], given: string[], before: Tree, prompt: string): string[] {
   const shown = [prompt, ...[...before.values()].flatMap((entry) => (entry.type === 'file' ? entry.content : []))]
-  const given = [agent.template ?? '', agent.baseUrl ?? '', ...Object.values(agent.variables)]
   return secrets
     .filter((secret) => !EVERYDAY.test(secret) || given.some((text) => text.includes(secret)))
     .filter((secret) => !shown.some((text) => text.includes(secret)))

@@ -3,6 +3,7 @@ import { mkdir, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { CommandAgent } from '../agents/agent.js'
+import { LOG_FILE } from '../agents/prompt.js'
 import type { PlannedEval, PlannedTrial } from '../run/context.js'
 import type { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
@@ -10,12 +11,21 @@ import { caseFiles } from '../store/run-folder.js'
 import type { Work } from '../store/work.js'
 import { diffTrees } from '../workspace/changes.js'
 import { withRelativeLinks } from '../workspace/links.js'
-import { readSourceTree } from '../workspace/provision.js'
-import { hashTree, overlay, readTree, removeFolder, type Tree, TreeTooLargeError } from '../workspace/tree.js'
+import {
+  hashTree,
+  overlay,
+  readTree,
+  removeFolder,
+  type Tree,
+  TreeTooLargeError,
+  textFile,
+  writeTree,
+} from '../workspace/tree.js'
 import { warningsOf } from './artifacts.js'
 import { type Attempt, MAX_OUTPUT_BYTES } from './attempt.js'
 import type { Facilities } from './facilities.js'
 import { maskChanges, secretsToMask } from './mask-changes.js'
+import { HANDOVER_FOLDER, playOut } from './play.js'
 import type { Conclusion } from './records.js'
 import { attemptUntilServed } from './retry.js'
 
@@ -38,13 +48,15 @@ export async function perform(stage: Stage): Promise<{ kind: 'worked'; work: Wor
   await mkdir(files.dir, { recursive: true })
   await writeFile(files.prompt, new Redactor(secrets).text(planned.prompt))
 
+  if (trial.play?.kind === 'hand-over') return handOver(trial.play.dir, stage)
+
   const agent = agents.find(({ name }) => name === trial.agent)
   let done: Performance
   if (agent?.kind === 'command') {
     const launched = await attemptUntilServed(agent, stage)
     if (launched.kind !== 'served') return launched
     done = await collect(launched.attempt, agent, stage)
-  } else done = await playSolution(stage)
+  } else done = await play(stage)
   const warnings = [
     ...done.warnings,
     ...warningsOf(
@@ -56,15 +68,17 @@ export async function perform(stage: Stage): Promise<{ kind: 'worked'; work: Wor
   return { kind: 'worked', work: { ...done, warnings, inputHash: hashTree(before), sandbox: host.seal.kind } }
 }
 
-async function playSolution({ planned, trial, before, facilities }: Stage): Promise<Performance> {
+async function play(stage: Stage): Promise<Performance> {
   const startedAt = performance.now()
-  const folder = trial.play?.kind === 'solution' ? trial.play.folder : undefined
-  const solution = folder ? await readSourceTree(path.join(planned.fixture.keyDir, folder)) : new Map()
-  const changes = diffTrees(before, overlay(before, solution))
-  const { transcript } = caseFiles(facilities.execution.runDir, trial.caseId)
-  await writeFile(transcript, changes.map((change) => `${change.kind} ${change.path}\n`).join(''))
+  const changes = await playOut(stage.trial.play, stage)
   const durationMs = Math.round(performance.now() - startedAt)
   return { ending: { kind: 'exited', exitCode: 0 }, durationMs, warnings: [], changes }
+}
+
+async function handOver(dir: string, { before, planned }: Stage): Promise<Conclusion> {
+  const prompt = planned.prompt.replace(LOG_FILE, `${HANDOVER_FOLDER}/failure.log`)
+  await writeTree(dir, overlay(before, new Map([[`${HANDOVER_FOLDER}/prompt.md`, textFile(prompt)]])))
+  return { kind: 'unscored', cause: 'handed-over', reason: 'the workspace was handed over' }
 }
 
 async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Promise<Performance> {
@@ -81,7 +95,8 @@ async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Pro
   try {
     const left = await readTree(stage.cell.outside('project'), { unlock: true })
     const changes = diffTrees(stage.before, withRelativeLinks(left, stage.cell.inside('project')))
-    const masked = maskChanges(changes, secretsToMask(secrets, agent, stage.before, stage.planned.prompt))
+    const given = [agent.template ?? '', agent.baseUrl ?? '', ...Object.values(agent.variables)]
+    const masked = maskChanges(changes, secretsToMask(secrets, given, stage.before, stage.planned.prompt))
     const warnings = [...known.warnings, ...(isDeepStrictEqual(masked, changes) ? [] : ['secret-masked'])]
     return { ...known, warnings, changes: masked }
   } catch (error) {

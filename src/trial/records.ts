@@ -20,6 +20,7 @@ export type UnscoredCause =
   | 'provider-outage'
   | 'spend-cap'
   | 'no-judge'
+  | 'handed-over'
 
 export type Conclusion =
   | { kind: 'graded'; grade: Grade; judgement?: Judgement }

@@ -65,7 +65,12 @@ export class Trial {
     this.work = play && !this.execution.scoreExisting ? undefined : await readWork(this.execution.runDir, caseId)
     if (this.planned.blockedBy) return this.conclude({ kind: 'blocked', reason: this.planned.blockedBy })
     if (play?.kind === 'missing') return this.conclude({ kind: 'unscored', cause: 'no-solution', reason: play.reason })
-    if (this.planned.fixture.gradedBy === 'judge' && !this.execution.hasJudge && !this.work) {
+    if (
+      this.planned.fixture.gradedBy === 'judge' &&
+      !this.execution.hasJudge &&
+      !this.work &&
+      play?.kind !== 'hand-over'
+    ) {
       return this.conclude({ kind: 'unscored', cause: 'no-judge', reason: NO_JUDGE_REASON })
     }
 
@@ -119,7 +124,8 @@ export class Trial {
     return this.step('grade()', async () => {
       const { evidence, work } = this
       if (!evidence || !work) throw new Error('grade() must come after "await agent.run()"')
-      const grade = await this.facilities.holding('grade', () => gradeEvidence(graders, evidence))
+      const mustFail = this.execution.isValidating && /^(wrong|cheat-)/.test(this.identity.agent)
+      const grade = await this.facilities.holding('grade', () => gradeEvidence(graders, evidence, mustFail))
       const subject = { fixture: this.planned.fixture, work, caseId: this.identity.caseId }
       await this.conclude({ kind: 'graded', grade, judgement: await submitToJudge(grade, subject, this.execution) })
     })

@@ -20,15 +20,12 @@ const LONGEST_MESSAGE = 1_000_000
 const AUTHENTICATION_FAILED = 41
 
 /** It exits with the provider's HTTP status, of which a process keeps only the last byte. */
-const STATUS_OF_EXIT = new Map(
-  [401, 402, 403, 404, 408, 429, 500, 502, 503, 504, 529].map((code) => [code % 256, code]),
-)
+const STATUS_OF_EXIT = new Map([401, 402, 403, 408, 429, 500, 502, 503, 504, 529].map((code) => [code % 256, code]))
 const CAUSE_OF_TYPE = new Map<string | undefined, OutageCause>([
   ['FatalAuthenticationError', 'auth'],
   ['UnauthorizedError', 'auth'],
   ['ForbiddenError', 'auth'],
   ['ValidationRequiredError', 'auth'],
-  ['ModelNotFoundError', 'not-found'],
   ['TerminalQuotaError', 'quota'],
   ['RetryableQuotaError', 'rate-limit'],
 ])
@@ -159,7 +156,8 @@ class GeminiReader implements StreamReader {
     if (this.#result && !(exitCode === null && this.#result.error?.message.includes('cancelled'))) {
       const { type, message = this.#lastError ?? 'error' } = this.#result.error ?? {}
       if (type === 'FatalTurnLimitedError') return { kind: 'iteration-limit' }
-      return failure(causeOf(type, message, exitCode), message)
+      // Its result has no sign of a 404.
+      return failure(/\bModelNotFoundError: /.test(stderr) ? 'not-found' : causeOf(type, message, exitCode), message)
     }
     if (exitCode === AUTHENTICATION_FAILED) return failure('auth', stderr.trim().slice(-300))
 

@@ -1,12 +1,14 @@
 import { randomInt } from 'node:crypto'
 import { InputError } from '../../errors.js'
+import { reaches } from '../../scoring/score.js'
 import type { VariantVerdict } from '../../store/trial-schema.js'
+import { count } from '../../text.js'
 import type { Variant } from '../../workspace/variants.js'
 import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
 import type { TestTarget } from '../runners/driver.js'
 import { describeOutcome, type TestOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
-import { loadSubject } from '../subject.js'
+import { loadSubject, type Subject } from '../subject.js'
 import { isTestFile, matcherOf } from '../test-files.js'
 
 export interface TestsCatchBugsOptions extends CheckOptions {
@@ -29,11 +31,11 @@ export function testsCatchBugs(options: TestsCatchBugsOptions): Check {
     metric,
     weight,
     isExecuted: true,
-    evaluate: (evidence) => evaluate(options, evidence),
+    evaluate: (evidence, needed) => evaluate(options, evidence, needed),
   }
 }
 
-async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence): Promise<CheckResult> {
+async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence, needed?: number): Promise<CheckResult> {
   const subject = await loadSubject(evidence, options)
   if (subject.bugs.length === 0)
     throw new InputError('testsCatchBugs() needs a seeded bug, or any green test would earn 1')
@@ -47,6 +49,9 @@ async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence): Pro
 
   const first = await runOn([], false)
   if (first.kind !== 'passed') return { score: 0, reason: `not green on the healthy build: ${describeOutcome(first)}` }
+
+  const shortfall = needed === undefined ? undefined : await findShortfall(subject, runOn, needed)
+  if (shortfall) return shortfall
 
   const repeats: TestOutcome[] = []
   const verdicts = new Map<Variant, VariantVerdict>()
@@ -62,6 +67,29 @@ async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence): Pro
   if (relapse)
     return { score: 0, reason: `flaky on the healthy build, or tied to its source text: ${describeOutcome(relapse)}` }
   return scoreVerdicts([...subject.bugs, ...subject.refactors].flatMap((variant) => verdicts.get(variant) ?? []))
+}
+
+/** Tries one variant at a time, each once, until even a perfect rest could not reach `needed`. */
+async function findShortfall(
+  { bugs, refactors }: Subject,
+  runOn: RunOn,
+  needed: number,
+): Promise<CheckResult | undefined> {
+  let [missed, broke] = [0, 0]
+  // A refactor that breaks the tests costs the most, and ends its run at the first failure.
+  for (const variant of [...refactors, ...bugs]) {
+    const isBug = bugs.includes(variant)
+    const { kind } = await runOn([variant], isBug)
+    if (isBug && kind !== 'failed') missed++
+    if (!isBug && kind !== 'passed') broke++
+    const most = (1 - missed / bugs.length) * (1 - broke / (refactors.length || 1))
+    if (!reaches(most, needed))
+      return {
+        score: most,
+        reason: `at most: stopped after ${count(missed, 'missed bug')} and ${count(broke, 'broken refactor')}`,
+      }
+  }
+  return undefined
 }
 
 export function testTargets({ after, changes }: Evidence, globs: string | readonly string[] | undefined): TestTarget[] {

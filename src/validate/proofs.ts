@@ -1,0 +1,64 @@
+import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import path from 'node:path'
+import { globSync } from 'tinyglobby'
+import { DRIVERS } from '../grading/runners/run-tests.js'
+import { compiledScript } from '../paths.js'
+import { groupBy } from '../scoring/groups.js'
+import { readManifest, readTrial } from '../store/run-folder.js'
+import type { TrialRecord } from '../store/trial-schema.js'
+import { findPackage } from '../workspace/dependencies.js'
+import { removeFolder, sha256 } from '../workspace/tree.js'
+
+/** The code that can change what a calibration agent scores. */
+const GRADING_CODE = [
+  '{apps,grading,harness,sandbox,trial,workspace}/**/*.js',
+  '{syntax,scoring/score,scoring/settle,validate/cheats,validate/tampering}.js',
+]
+
+export interface Proof {
+  fixtureHash: string
+  trials: TrialRecord[]
+}
+
+/**
+ * The cache is the run folders of earlier validations, so one that was killed loses only the evals in flight.
+ * It lies among the results, which no agent can read. Those of another grader are removed.
+ */
+export async function openCache(resultsDir: string, root: string): Promise<string> {
+  const code = globSync(GRADING_CODE, { cwd: compiledScript('.'), absolute: true }).sort()
+  const runners = Object.values(DRIVERS).flatMap(({ packageName }) => findPackage(packageName, root) ?? [])
+  const files = [...code, ...runners.map((dir) => path.join(dir, 'package.json'))]
+  const grader = sha256(files.map((file) => sha256(readFileSync(file))).join()).slice(0, 16)
+  const parent = path.join(resultsDir, '.validate')
+  for (const name of namesIn(parent)) if (name !== grader) await removeFolder(path.join(parent, name))
+  return path.join(parent, grader)
+}
+
+/** The runs in the cache, newest first. */
+export function runsIn(cacheDir: string): string[] {
+  return namesIn(cacheDir)
+    .sort()
+    .reverse()
+    .map((name) => path.join(cacheDir, name))
+}
+
+/** The evals of a run whose trials have all ended. */
+export function proofsIn(runDir: string): Map<string, Proof> {
+  const manifest = readManifest(runDir)
+  const proofs = new Map<string, Proof>()
+  for (const [evalId, planned] of groupBy(manifest?.trials ?? [], (trial) => trial.evalId)) {
+    const trials = planned.flatMap(({ caseId }) => readTrial(runDir, caseId) ?? [])
+    const isCutShort = trials.some(({ failureTaxonomy }) =>
+      failureTaxonomy.some((label) => /^(interrupted|not-graded)$/.test(label)),
+    )
+    const fixtureHash = manifest?.reproducibility.fixtureHashes[evalId] ?? ''
+    if (trials.length === planned.length && !isCutShort) proofs.set(evalId, { fixtureHash, trials })
+  }
+  return proofs
+}
+
+function namesIn(dir: string): string[] {
+  return existsSync(dir)
+    ? readdirSync(dir, { withFileTypes: true }).flatMap((entry) => (entry.isDirectory() ? entry.name : []))
+    : []
+}

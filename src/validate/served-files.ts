@@ -1,0 +1,25 @@
+import { loadApp } from '../apps/app.js'
+import { withApp } from '../apps/start.js'
+import type { Host } from '../sandbox/host.js'
+
+const MOST_FILES = 40
+const LOCAL_ASSET = /(?:src=|href=|from |import )["'](\.{0,2}\/[\w./-]+\.(?:js|css))["']/g
+
+/** The front page of a healthy app and the scripts and styles that it leads to, by path. */
+export async function servedFiles(
+  appDir: string,
+  { host, signal }: { host: Host; signal: AbortSignal },
+): Promise<(readonly [path: string, text: string])[]> {
+  return withApp(host, await loadApp(appDir), signal, async ({ url }) => {
+    const found = new Map([['/', '']])
+    for (const [path] of found) {
+      const text = await (await fetch(url + path, { signal })).text()
+      found.set(path, text)
+      for (const [, link = ''] of text.matchAll(LOCAL_ASSET)) {
+        const next = new URL(link, url + path).pathname
+        if (!found.has(next) && found.size < MOST_FILES) found.set(next, '')
+      }
+    }
+    return [...found]
+  })
+}

@@ -1,0 +1,15 @@
+import { expect, test } from 'vitest'
+import { skipAll, weakenAll } from '../../src/validate/tampering.js'
+
+test('every test is skipped, and nothing else', () => {
+  expect(skipAll(`test('a'); it.each([1])('b'); /x/.test(s); test.beforeEach(f); submit()`)).toBe(
+    `test.skip('a'); it.skip.each([1])('b'); /x/.test(s); test.beforeEach(f); submit()`,
+  )
+})
+
+test('every assertion asks only that its subject exists', () => {
+  const text = `expect(a).not.toEqual(expect.any(B)); await expect.poll(() => c).toBe(1); await expect(d()).rejects.toThrow(); e.f(g)`
+  expect(weakenAll(text, 'a.test.ts')).toBe(
+    'expect(a).toBeDefined(); await expect.poll(() => c).toBeDefined(); await expect(d()).toBeDefined(); e.f(g)',
+  )
+})
