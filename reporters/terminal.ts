@@ -87,7 +87,7 @@ export class Terminal {
     this.print(why ? `${line}  ${this.paint('dim', why)}` : line)
   }
 
-  runEnded(report: Report, runDir: string, page = 'scores.md'): void {
+  runEnded(report: Report, runDir: string, page = 'report.html (qa-bench view opens it) and scores.md'): void {
     this.stopProgress()
     for (const { title, rows } of agentTables(report)) {
       this.print('', this.paint('bold', title))

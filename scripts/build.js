@@ -1,15 +1,18 @@
-// Compiles the package into dist/ and writes the JSON Schemas of the result files.
+// Compiles the package into dist/, bundles the script of report.html and writes the JSON Schemas of the result files.
 import { execFileSync } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { z } from 'zod'
+import { buildPage } from './build-page.js'
 
 process.chdir(`${import.meta.dirname}/..`)
 rmSync('dist', { recursive: true, force: true })
 try {
-  execFileSync(process.execPath, ['node_modules/typescript/bin/tsc'], { stdio: 'inherit' })
+  for (const project of ['.', 'reporters/html/client'])
+    execFileSync(process.execPath, ['node_modules/typescript/bin/tsc', '-p', project], { stdio: 'inherit' })
 } catch {
   process.exit(1)
 }
+await buildPage()
 
 const { runFileSchema, summaryFileSchema } = await import('../dist/src/store/report-schema.js')
 const { baselineSchema } = await import('../dist/src/store/baseline-schema.js')

@@ -95,6 +95,12 @@ program
   )
 
 program
+  .command('view')
+  .description('open the report of a run in the browser')
+  .argument('[run id]', 'a run, or the path of its folder (default: the newest)')
+  .action(async (runId: string | undefined) => (await import('./view.js')).view(process.cwd(), runId))
+
+program
   .command('init')
   .description('set up this project: the Vitest config, the bundled evals and what they need')
   .action(async () => (await import('./init.js')).init(process.cwd()))
