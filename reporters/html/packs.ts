@@ -1,4 +1,4 @@
-import { readFile } from 'node:fs/promises'
+import { constants, readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { promisify } from 'node:util'
 import { gzip } from 'node:zlib'
@@ -68,9 +68,11 @@ function withShortTexts<Value>(value: Value): Value {
 
 async function readExcerpt(file: string | undefined, most: number): Promise<string | null> {
   try {
-    return file === undefined ? null : excerpt(await readFile(file, 'utf8'), most)
+    // A link in a folder that came from elsewhere must not bring a file of this machine into the page.
+    const flag = constants.O_RDONLY | constants.O_NOFOLLOW
+    return file === undefined ? null : excerpt(await readFile(file, { encoding: 'utf8', flag }), most)
   } catch (error) {
-    if (hasCode(error, 'ENOENT')) return null
+    if (hasCode(error, 'ENOENT') || hasCode(error, 'ELOOP')) return null
     throw error
   }
 }

@@ -3,6 +3,8 @@ import { rm } from 'node:fs/promises'
 import path from 'node:path'
 import { renderComparison } from '../../reporters/comparison.js'
 import { renderCsv } from '../../reporters/csv.js'
+import type { CaseFilesOf } from '../../reporters/html/packs.js'
+import { renderHtml } from '../../reporters/html/render.js'
 import { renderFindings } from '../../reporters/markdown.js'
 import { appendStepSummary } from '../../reporters/step-summary.js'
 import { Terminal } from '../../reporters/terminal.js'
@@ -15,7 +17,7 @@ import { applyGates, describeFailures } from '../scoring/gates.js'
 import { entriesOf } from '../store/entries.js'
 import { readScoresCsv } from '../store/read-scores-csv.js'
 import { type Report, runFileSchema, summaryFileSchema } from '../store/report-schema.js'
-import { createRunFolder, toJson, writeAtomically } from '../store/run-folder.js'
+import { caseFiles, createRunFolder, toJson, writeAtomically } from '../store/run-folder.js'
 import { projectConfig } from './project-config.js'
 
 export async function merge(cwd: string, names: string[], flags: { out?: string; json?: boolean }): Promise<void> {
@@ -40,7 +42,7 @@ export async function merge(cwd: string, names: string[], flags: { out?: string;
 
   const dir = out ?? (await createRunFolder(resultsDir, undefined))
   const report = { ...merged, runId: path.basename(dir), gates: applyGates(merged, baseline, settings) }
-  await writeFiles(dir, report, inputs)
+  await writeFiles(dir, report, inputs, caseFilesIn(located, inputs))
 
   const terminal = new Terminal({
     stream: flags.json ? process.stderr : process.stdout,
@@ -70,7 +72,16 @@ function readInput(name: string, place: string): MergeInput {
   return { name, run, entries: entriesOf(run) }
 }
 
-async function writeFiles(dir: string, report: Report, inputs: MergeInput[]): Promise<void> {
+/** A merge may renumber a trial, so its folder is found by its origin. */
+function caseFilesIn(located: { place: string }[], inputs: MergeInput[]): CaseFilesOf {
+  const stored = located.flatMap(({ place }, index) =>
+    (inputs[index]?.entries ?? []).map(({ origin, trial }) => [origin, caseFiles(place, trial.caseId)] as const),
+  )
+  const byOrigin = new Map(stored.filter(([, files]) => existsSync(files.dir)))
+  return ({ origin = '' }) => byOrigin.get(origin)
+}
+
+async function writeFiles(dir: string, report: Report, inputs: MergeInput[], filesOf: CaseFilesOf): Promise<void> {
   // A row of a CSV lacks most of what run.json says of a trial.
   const isComplete = inputs.every(({ run }) => run)
   const files = {
@@ -78,10 +89,11 @@ async function writeFiles(dir: string, report: Report, inputs: MergeInput[]): Pr
     'summary.json': toJson(summaryFileSchema.parse(report)),
     'scores.csv': renderCsv(report),
     ...(isComplete ? { 'run.json': toJson(runFileSchema.parse(report)) } : {}),
+    ...(isComplete ? { 'report.html': await renderHtml(report, filesOf) } : {}),
   }
   try {
     for (const [name, content] of Object.entries(files)) await writeAtomically(path.join(dir, name), content)
-    if (!isComplete) await rm(path.join(dir, 'run.json'), { force: true })
+    if (!isComplete) for (const name of ['run.json', 'report.html']) await rm(path.join(dir, name), { force: true })
   } catch (error) {
     throw new InputError(`Cannot write to ${displayPath(dir)}: ${messageOf(error)}`)
   }

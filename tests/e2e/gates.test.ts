@@ -1,4 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs'
+import { gunzipSync } from 'node:zlib'
 import { expect, test } from 'vitest'
 import { z } from 'zod'
 import { baselineOf } from '../../src/scoring/baseline.js'
@@ -66,6 +67,15 @@ test('a run is promoted, a worse one fails the gate and a strict upload, and the
   expect(read('both/comparison.md')).toContain('Counted once: 2 trials')
   expect(merged.stderr).toContain('1 gate failed: min-score/bot [bad]')
   expect(merged.exitCode).toBe(1)
+  expect(project.has('both/report.html')).toBe(false)
+
+  await project.qaBench(['merge', 'bad', 'good', '--out', 'both'])
+  const [, packed] = read('both/report.html').match(/id="pack-0">(.*?)</)
+  const { trials } = JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString())
+  expect(trials.slice(0, 2)).toMatchObject([
+    { record: { agent: 'bot [bad]' }, folder: 'bad/cases/case-001' },
+    { record: { caseId: 'case-003' }, folder: 'good/cases/case-001', diff: expect.stringContaining('+done') },
+  ])
 })
 
 test('a baseline that cannot be read stops the run before an agent starts', async () => {

@@ -1,3 +1,4 @@
+import { symlinkSync } from 'node:fs'
 import { gunzipSync } from 'node:zlib'
 import fc from 'fast-check'
 import { describe, expect, test } from 'vitest'
@@ -108,12 +109,13 @@ test('gives trials of the same title links of their own', () => {
   expect(pageOf([{}, {}]).trials.map(({ title }) => title)).toEqual(['one/bot/r1', 'one/bot/r1~2'])
 })
 
-test('packs each prompt once, finds files where it is told, and says what it cut', async () => {
+test('packs each prompt once, finds files where it is told, follows no link, and says what it cut', async () => {
   const prompt = { 'cases/case-007/prompt.md': 'The task.' }
   const runs = {
     a: temporaryFolder({ ...prompt, 'cases/case-007/changes.diff': '+'.repeat(120_010) }),
     b: temporaryFolder(prompt),
   }
+  symlinkSync(`${runs.a}/cases/case-007/changes.diff`, `${runs.b}/cases/case-007/changes.diff`)
   const report = reportOf([{ agent: 'a' }, { agent: 'b', reason: 'x'.repeat(4005) }, { agent: 'c' }])
   const [packed] = await packTrials(trialsOf(report), ({ agent }) => runs[agent] && caseFiles(runs[agent], 'case-007'))
   const { prompts, trials } = JSON.parse(gunzipSync(Buffer.from(packed, 'base64')).toString())
