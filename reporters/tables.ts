@@ -187,7 +187,7 @@ export function evalTable(report: Report): Table {
   const rows = Object.entries(report.runsByEval).map(([evalId, byAgent]) => [
     evalId,
     ...agents.map((agent) => {
-      const trials = byAgent[agent] ?? []
+      const trials = (Object.hasOwn(byAgent, agent) && byAgent[agent]) || []
       const score = meansByEval(trials).get(evalId)
       return score === undefined ? cellOf(trials) : `${points(score)} ${cellOf(trials)}`
     }),
