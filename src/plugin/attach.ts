@@ -22,9 +22,9 @@ export function attach(vitest: Vitest, project: TestProject, options: QaBenchOpt
   const { root } = project.config
   configureEvalProject(project)
   if (vitest.config.watch) watchFixtures(vitest, layoutOf(root), resultsDirOf(root, options))
-  const printsErrors = hideEvalsFromStandardReporter(vitest, project)
-
   let session: Session | undefined
+  const printsErrors = hideEvalsFromStandardReporter(vitest, project, () => session?.problems ?? [])
+
   // Stays undefined when Vitest only lists tests.
   let specifications: readonly TestSpecification[] | undefined
 

@@ -7,14 +7,14 @@ const MACHINE_REPORTERS = ['json', 'junit', 'tap', 'tap-flat']
  * Shows Vitest's standard reporter everything but the evals. To Vitest a trial that was graded has passed,
  * and its green tick beside a score of 0 would mislead. Gives false when the user chose other reporters.
  */
-export function hideEvalsFromStandardReporter(vitest: Vitest, project: TestProject): boolean {
+export function hideEvalsFromStandardReporter(vitest: Vitest, project: TestProject, problems: () => string[]): boolean {
   const { reporters } = vitest.config
   const index = reporters.findIndex(
     (entry) => Array.isArray(entry) && STANDARD_REPORTERS.some((name) => name === entry[0]),
   )
   if (index === -1) return false
   const [name, options] = reporters[index] as [(typeof STANDARD_REPORTERS)[number], object]
-  reporters[index] = withoutProject(new ReportersMap[name](options), project)
+  reporters[index] = withoutProject(new ReportersMap[name](options), project, problems)
   return true
 }
 
@@ -27,7 +27,7 @@ export function isStdoutTaken({ config }: Vitest): boolean {
   })
 }
 
-function withoutProject(reporter: Reporter, hidden: TestProject): Reporter {
+function withoutProject(reporter: Reporter, hidden: TestProject, problems: () => string[]): Reporter {
   // Modules, suites and cases have a project, and a hook has an entity that has one.
   const isHidden = (subject: unknown): boolean => (Object(subject).entity ?? Object(subject)).project === hidden
   let hasOnlyEvals = false
@@ -37,9 +37,13 @@ function withoutProject(reporter: Reporter, hidden: TestProject): Reporter {
   function visibleArguments(event: string, args: unknown[]): unknown[] | undefined {
     const [subject, ...rest] = args
     if (event === 'onInit') return hidden.vitest.config.watch ? args : undefined
+    // Any error turns its green PASS into a FAIL.
+    if (event === 'onWatcherStart' && problems().length > 0) return [subject, problems()]
     if (event !== 'onTestRunStart' && event !== 'onTestRunEnd') return isHidden(subject) ? undefined : args
     const all = subject as unknown[]
     if (event === 'onTestRunStart') hasOnlyEvals = all.length > 0 && all.every(isHidden)
+    // Its live summary would otherwise print "0 passed" on quitting watch mode.
+    if (event === 'onTestRunEnd' && hasOnlyEvals && isStarted) Object(reporter).summary?.onTestRunEnd()
     return hasOnlyEvals ? undefined : [all.filter((item) => !isHidden(item)), ...rest]
   }
 

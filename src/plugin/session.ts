@@ -39,6 +39,9 @@ type State =
 
 /** The evals' side of one Vitest process, which in watch mode has many runs. */
 export class Session {
+  /** What was wrong with the latest run. */
+  problems: string[] = []
+
   private state: State = { kind: 'idle' }
   private scratch?: Scratch
   private terminal?: Terminal
@@ -116,6 +119,7 @@ export class Session {
   ): Promise<void> {
     const { state } = this
     this.state = { kind: 'idle' }
+    this.problems = []
     // Vitest fails a run in which no file was loaded.
     if (state.kind === 'dry-run' && this.hasOnlyEvals) process.exitCode = 0
     if (state.kind === 'refused') this.fail([state.problem], state.exitCode)
@@ -156,6 +160,7 @@ export class Session {
   }
 
   private fail(problems: string[], exitCode: number): void {
+    this.problems = problems
     if (problems.length === 0) return
     this.setup.vitest.logger.error(`${problems.map((problem) => `qa-bench: ${problem}`).join('\n')}\n`)
     process.exitCode = exitCode
