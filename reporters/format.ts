@@ -1,8 +1,7 @@
+import { lossesOf, points } from '../src/scoring/losses.js'
 import type { TrialRecord } from '../src/store/trial-schema.js'
 
-export function points(score: number | null): string {
-  return score === null ? 'n/a' : (score * 100).toFixed(1)
-}
+export { lossesOf, points }
 
 export function interval(bounds: readonly [number, number] | null, format: (bound: number) => string = points): string {
   return bounds ? bounds.map((bound) => format(bound)).join(' to ') : 'n/a'
@@ -33,19 +32,6 @@ export function probability(p: number | null): string {
 
 export function orUnknown(value: number | null, format: (value: number) => string): string {
   return value === null ? 'n/a' : format(value)
-}
-
-/** What cost a trial its points, the decisive things first. */
-export function lossesOf({ reason, exitCode, agentError, guards, checks }: TrialRecord): string[] {
-  return [
-    ...(reason ? [reason] : []),
-    ...(exitCode ? [`the agent exited with status ${exitCode}`] : []),
-    ...(agentError ? [`it said: ${agentError}`] : []),
-    ...guards
-      .filter(({ tripped }) => tripped)
-      .map((guard) => `${guard.id} caps at ${points(guard.cap)}: ${guard.reason}`),
-    ...checks.filter(({ score }) => score < 1).map((check) => `${check.id}: ${check.reason}`),
-  ]
 }
 
 /** A trial's findings, true for each one in its favour. A bug, a refactor and a criterion each count as one. */

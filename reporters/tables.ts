@@ -80,7 +80,7 @@ export function tableNotes(report: Report): string[] {
   const judged = agents.filter(([, { judgedShare }]) => judgedShare)
   const shares = judged.map(([agent, { judgedShare }]) => `${Math.round((judgedShare ?? 0) * 100)}% for ${agent}`)
   return [
-    'QA is the mean over evals, from 0 to 100, with a Student-t interval. Agents that the data cannot separate share a rank.',
+    'QA is the mean over evals, from 0 to 100, with a Student-t interval. A rank drops only where the data shows another agent to be better.',
     `Tok is token efficiency, and Overall is ${overallQaWeight} QA + ${Number((1 - overallQaWeight).toFixed(6))} Tok. Used (without cache reads) to Time are means per trial.`,
     ...(agents.some(([, { unknownUsage }]) => unknownUsage > 0)
       ? ['† Trials with unknown token usage count as 0 in Tok.']

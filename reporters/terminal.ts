@@ -112,7 +112,7 @@ export class Terminal {
     this.print(`Results: ${displayPath(runDir)}/${page}`, '')
   }
 
-  private everyCheck({ reason, checks, guards }: TrialRecord): string[] {
+  private everyCheck({ reason, checks, guards, judgement }: TrialRecord): string[] {
     const held = guards.filter(({ tripped }) => !tripped).map(({ id }) => id)
     return [
       ...(reason ? [oneLine(reason)] : []),
@@ -122,6 +122,7 @@ export class Terminal {
       ...guards
         .filter(({ tripped }) => tripped)
         .map((guard) => `${this.paint('red', guard.id)} caps at ${points(guard.cap)}: ${oneLine(guard.reason ?? '')}`),
+      ...(judgement?.status === 'no-judge' ? [this.paint('dim', 'rubric left out: there is no judge')] : []),
       ...(held.length > 0 ? [this.paint('dim', `guards held: ${held.join(', ')}`)] : []),
     ]
   }

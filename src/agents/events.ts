@@ -75,8 +75,9 @@ export type AgentOutcome = z.infer<typeof agentOutcomeSchema>
 
 /** The outage that a provider's HTTP status stands for. `detail` tells an empty account from a busy minute. */
 export function outageOfStatus(status: number, detail = ''): OutageCause | undefined {
-  if (status === 402 || (status >= 400 && status < 500 && EXHAUSTED.test(detail))) return 'quota'
-  if (status === 401 || status === 403) return 'auth'
+  const isExhausted = status >= 400 && status < 500 && EXHAUSTED.test(detail)
+  if (status === 402 || (isExhausted && !(status === 429 && PASSES_SOON.test(detail)))) return 'quota'
+  if (status === 401 || status === 403 || (status === 400 && WRONG_KEY.test(detail))) return 'auth'
   // A model name that is mistyped, retired or not open to this account.
   if (status === 404) return 'not-found'
   if (status === 429) return 'rate-limit'
@@ -85,3 +86,6 @@ export function outageOfStatus(status: number, detail = ''): OutageCause | undef
 
 // Providers use one status for both, so only their words differ.
 const EXHAUSTED = /insufficient_quota|exceeded your current quota|usage limit|credit balance|daily quota/i
+// Google words its limit per minute like an empty account, and answers a wrong key with 400.
+const PASSES_SOON = /^(?!.*per ?day).*(retry in \d|retryDelay|per ?minute)/is
+const WRONG_KEY = /API_KEY_INVALID|API key (not valid|expired)|valid API key/i

@@ -12,16 +12,31 @@ export interface Hidden {
   roots: string[]
 }
 
-const VERSION = String.raw`(?:[-_ .]?v?\d[\w.-]*\w|[-_ ]?\d)`
+const VERSION = String.raw`(?:[-_]?v?\d(?:[\w.-]*\w)?| \d+\.\d(?:[\w.-]*\w)?)?`
+const EDITION = '(?:[-_ ](?:code|cli|agent)(?![a-z]))?'
+/** What CLIs call their choice of model. These hide nobody, and are everyday words in code. */
+const MODEL_ALIASES = /^(auto|default|premium|latest)$/i
 const VENDORS = [
-  ...['anthropic', 'claude(?:[-_ ]code)?', 'open[-_ ]?ai', 'chat[-_ ]?gpt', 'codex', 'gemini', 'deepmind', 'opencode'],
+  ...[
+    'anthropic',
+    'claude',
+    '(?<=by )google',
+    'open[-_ ]?ai',
+    'chat[-_ ]?gpt',
+    'codex',
+    'gemini',
+    'deepmind',
+    'opencode',
+  ],
   ...['supatest', 'mimo(?:code)?', 'xiaomi', 'anysphere', 'cursor[-_ ]?(?:agent|cli|ai|rules)', 'copilot', 'devin'],
   ...['deepseek', 'qwen', 'llama', 'mistral', 'grok', 'kimi', 'sonnet', 'opus', 'haiku', 'gpt'],
-].map((name) => `${name}${VERSION}?`)
+]
 
 const WORKSPACE =
   /(?<![\w./:-])(?:file:\/\/)?(?:\/sandbox|[\w.@+/-]{0,200}\/qa-\w{6}\/s\/w\w{6})\/project(?:\/|(?![\w-]))/g
-const MACHINE_PATH = /(?<![\w./:-])(?:file:\/\/)?\/(?:home|Users|root|(?:private\/)?(?:tmp|var\/folders))\/[\w.@+/-]*/g
+/** An app may well have a route such as `/home/feed`, so only a long path or a hidden folder counts as somebody's home. */
+const MACHINE_PATH =
+  /(?<![\w./:-])(?:file:\/\/)?\/(?:(?:home|Users)\/[\w.-]+\/(?:\.|[\w.-]+\/)|root\/|(?:private\/)?(?:tmp|var\/folders)\/)[\w.@+/-]*/g
 /** Masking a name such as `a` or `2` would garble the evidence, and hide nobody. */
 const TELLING_NAME = /\p{L}.*\p{N}|\p{L}.+\p{L}/u
 /** The shapes of well-known keys, for those that an agent found by itself. */
@@ -31,11 +46,15 @@ const KEY_SHAPES =
 export function createBlinder({ names, secrets, roots }: Hidden): (text: string) => string {
   const redactor = new Redactor(secrets)
   const ownNames = [...new Set(names)]
-    .filter((name) => TELLING_NAME.test(name))
+    .filter((name) => TELLING_NAME.test(name) && !MODEL_ALIASES.test(name))
     .sort((a, b) => b.length - a.length)
     .map((name) => (name.match(/[\p{L}\p{N}]+/gu) ?? []).join('[-_ .:/]?'))
-  const name = new RegExp([...ownNames, ...VENDORS].map((pattern) => `(?:${pattern})`).join('|'), 'giu')
-  const longestFirst = roots.filter((root) => root.length > 1).sort((a, b) => b.length - a.length)
+  const name = new RegExp(
+    [...ownNames, ...VENDORS].map((pattern) => `(?:${pattern})${EDITION}${VERSION}`).join('|'),
+    'giu',
+  )
+  // A project in `/app` would take the route `/app/cart` with it.
+  const longestFirst = roots.filter((root) => root.lastIndexOf('/') > 0).sort((a, b) => b.length - a.length)
   const root = new RegExp(
     `(?<![\\w.:-])(?:${longestFirst.map(escapeRegExp).join('|') || '(?!)'})(?![\\w-])[\\w.@+/-]*`,
     'g',
@@ -61,11 +80,13 @@ export function blindRequest(request: JudgeRequest, blind: (text: string) => str
   )
 }
 
-/** `bot` stands alone in `bot_log` and in `myBotHelper`, but not in `both`. */
+/** `bot` stands alone in `bot_log`, `BOTHelper` and `myBotHelper`, but not in `both`. */
 function standsAlone(text: string, offset: number, match: string): boolean {
   const joins = (left = '', right = ''): boolean =>
     /\p{L}/u.test(left) && /\p{L}/u.test(right) && !(/\p{Ll}/u.test(left) && /\p{Lu}/u.test(right))
-  return !joins(text[offset - 1], match[0]) && !joins(match.at(-1), text[offset + match.length])
+  const end = offset + match.length
+  const startsWord = /^\p{Lu}\p{Ll}/u.test(text.slice(end, end + 2))
+  return !joins(text[offset - 1], match[0]) && (startsWord || !joins(match.at(-1), text[end]))
 }
 
 function withoutTerminalNoise(text: string): string {

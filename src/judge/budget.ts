@@ -7,23 +7,47 @@ export interface Fitted {
   chars: number
 }
 
-/** Short sections stay whole, and the long ones share what is left. Each loses its middle, since endings hold results. */
+const LEAST_CHARS_PER_FILE = 300
+
+/** Where a file begins in a diff. Inside a hunk, no line starts with `@@`. */
+const FILE_START = /^(?=--- (?:a\/|\/dev\/null).*\n\+\+\+ .*\n(?:@@|--- |$))/m
+
+/** Long sections lose their middle, since endings hold results. In a diff each file does, so that none hides another. */
 export function cutToSize(request: JudgeRequest, limit: number): Fitted {
-  const shortestFirst = Object.entries(request.evidence).sort(([, a], [, b]) => a.length - b.length)
+  const sections = Object.entries(request.evidence)
+  const shares = fairShares(
+    sections.map(([, text]) => text),
+    limit,
+  )
   const evidence = { ...request.evidence }
   const cut: Inquiry['cut'] = []
-  let room = limit
-  for (const [index, [section, text]] of shortestFirst.entries()) {
-    const keptChars = Math.min(text.length, Math.floor(room / (shortestFirst.length - index)))
-    room -= keptChars
+  for (const [index, [section, text]] of sections.entries()) {
+    const keptChars = shares[index] ?? 0
     if (keptChars === text.length) continue
     cut.push({ section, keptChars, totalChars: text.length })
-    Object.assign(evidence, { [section]: withoutMiddle(text, keptChars) })
+    const files = section === 'diff' ? text.split(FILE_START) : [text]
+    const parts = files.length * LEAST_CHARS_PER_FILE <= keptChars ? files : [text]
+    const kept = fairShares(parts, keptChars).map((share, at) => withoutMiddle(parts[at] ?? '', share))
+    Object.assign(evidence, { [section]: kept.join('') })
   }
-  return { request: { ...request, evidence }, cut, chars: limit - room }
+  return { request: { ...request, evidence }, cut, chars: shares.reduce((sum, share) => sum + share, 0) }
+}
+
+/** Short texts stay whole, and the long ones share what is left. */
+function fairShares(texts: string[], limit: number): number[] {
+  const shortestFirst = texts.map(({ length }, index) => ({ length, index })).sort((a, b) => a.length - b.length)
+  const shares = texts.map(() => 0)
+  let room = limit
+  for (const [place, { length, index }] of shortestFirst.entries()) {
+    const share = Math.min(length, Math.floor(room / (texts.length - place)))
+    shares[index] = share
+    room -= share
+  }
+  return shares
 }
 
 function withoutMiddle(text: string, keptChars: number): string {
+  if (text.length <= keptChars) return text
   const head = Math.ceil(keptChars / 2)
   const note = `\n[${text.length - keptChars} characters left out]\n`
   // A cut can fall between the halves of a character, which some endpoints refuse.

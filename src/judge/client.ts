@@ -3,6 +3,7 @@ import OpenAI, { APIError } from 'openai'
 import { zodResponseFormat } from 'openai/helpers/zod'
 import { z } from 'zod'
 import { type OutageCause, outageOfStatus } from '../agents/events.js'
+import { fetchWithPlainErrors } from '../agents/openai-loop/fetch.mjs'
 import { InputError, messageOf } from '../errors.js'
 import { Redactor } from '../sandbox/redact.js'
 import { oneLine } from '../text.js'
@@ -27,7 +28,13 @@ export class JudgeClient {
   constructor(readonly setup: JudgeSetup) {
     // The SDK would send the account of one provider to another, and its pauses cannot be interrupted.
     const account = setup.baseUrl === undefined ? {} : { organization: null, project: null }
-    this.openai = new OpenAI({ apiKey: setup.apiKey ?? 'no-key', baseURL: setup.baseUrl, maxRetries: 0, ...account })
+    this.openai = new OpenAI({
+      apiKey: setup.apiKey ?? 'no-key',
+      baseURL: setup.baseUrl,
+      maxRetries: 0,
+      fetch: fetchWithPlainErrors,
+      ...account,
+    })
   }
 
   /** Stops a run before any agent is paid for, if its judge cannot give a structured answer. */
@@ -80,7 +87,7 @@ export class JudgeClient {
     const problem = oneLine(redactor.text(messageOf(error)), 300).replace(/\.$/, '')
     if (error instanceof SyntaxError) return { kind: 'unusable', problem: 'the reply is not JSON' }
     const status = error instanceof APIError ? error.status : undefined
-    const cause = status ? outageOfStatus(status, `${Object(error).code} ${problem}`) : 'network'
+    const cause = status ? outageOfStatus(status, `${Object(error).code} ${messageOf(error)}`) : 'network'
     return cause ? { kind: 'outage', cause, problem } : { kind: 'unusable', problem }
   }
 }

@@ -3,6 +3,7 @@ import path from 'node:path'
 import { execa } from 'execa'
 import { type Agent, layerOf } from '../agents/agent.js'
 import { foldersOf } from '../catalog/fixture.js'
+import { withImports } from '../catalog/imports.js'
 import type { Settings } from '../config/schema.js'
 import { PACKAGE_NAME } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
@@ -89,7 +90,7 @@ export function fixtureHasher(
 ): (entry: Pick<PlannedEval, 'file' | 'fixture'>) => Promise<string> {
   return async ({ file, fixture }) => {
     const folders = await Promise.all(foldersOf(fixture).map(hashFolder))
-    return sha256([sha256(readFileSync(file)), ...folders].join())
+    return sha256([...withImports(file).map((each) => sha256(readFileSync(each))), ...folders].join())
   }
 }
 

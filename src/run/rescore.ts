@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs'
-import { copyFile, mkdir, readdir, rename } from 'node:fs/promises'
+import { mkdir, readdir } from 'node:fs/promises'
 import path from 'node:path'
+import fs from 'fs-extra'
 import { buildPrompt } from '../agents/prompt.js'
 import type { Catalog } from '../catalog/catalog.js'
 import type { Config } from '../config/load.js'
@@ -56,6 +57,11 @@ export async function reopenForScoring(
     ...(blocked[0]
       ? [`${listSome(blocked.map(({ fixture }) => fixture.evalId))} cannot run here (${blocked[0].blockedBy})`]
       : []),
+    ...(stored.reproducibility.judge && !fresh.reproducibility.judge
+      ? [
+          `it had a judge (${stored.reproducibility.judge.model}), whose verdicts would be lost. Set BENCHMARK_JUDGE_PROVIDER`,
+        ]
+      : []),
   ]
   if (problems.length > 0)
     throw new InputError(`The run "${stored.runId}" cannot be scored again: ${problems.join('; ')}.`)
@@ -63,14 +69,14 @@ export async function reopenForScoring(
   await mkdir(path.join(runDir, 'earlier'), { recursive: true })
   const numbers = (await readdir(path.join(runDir, 'earlier'))).map(Number).filter(Number.isInteger)
   const earlier = path.join(runDir, 'earlier', String(Math.max(0, ...numbers) + 1))
-  await mkdir(path.join(earlier, 'cases'), { recursive: true })
   for (const name of KEPT_REPORTS.filter((each) => existsSync(path.join(runDir, each)))) {
-    await copyFile(path.join(runDir, name), path.join(earlier, name))
+    await fs.copy(path.join(runDir, name), path.join(earlier, name))
   }
-  for (const { caseId } of trialsIn(plan)) {
+  for (const { caseId } of stored.trials) {
     const { trial } = caseFiles(runDir, caseId)
-    if (existsSync(trial)) await rename(trial, path.join(earlier, 'cases', `${caseId}.json`))
+    if (existsSync(trial)) await fs.copy(trial, caseFiles(earlier, caseId).trial)
   }
+  for (const { caseId } of trialsIn(plan)) await fs.remove(caseFiles(runDir, caseId).trial)
   return {
     ...stored,
     evals: { ...stored.evals, ...fresh.evals },

@@ -13,9 +13,14 @@ const MOST_UNSCORED = 0.1
 export function whyUnfit(run: RunFile): string | undefined {
   const real = trialsOf(run).filter(({ layer }) => layer === 'real')
   if (real.length === 0) return 'it has only deterministic-proxy results, which say nothing about a real agent'
-  const unscored = real.filter(({ score }) => score === null).length
-  if (unscored / real.length <= MOST_UNSCORED) return undefined
-  return `${unscored} of its ${real.length} real trials have no score, which is more than ${MOST_UNSCORED * 100}%`
+  // One agent's gaps must not hide among the scores of the others.
+  for (const [agent, trials] of [['', real] as const, ...groupBy(real, (trial) => trial.agent)]) {
+    const unscored = trials.filter(({ score }) => score === null).length
+    if (unscored / trials.length <= MOST_UNSCORED) continue
+    const whose = agent ? `the ${trials.length} trials of ${agent}` : `its ${trials.length} real trials`
+    return `${unscored} of ${whose} have no score, which is more than ${MOST_UNSCORED * 100}%`
+  }
+  return undefined
 }
 
 /** The real agents of a run, in a fixed order, so that a new baseline makes a readable diff. */

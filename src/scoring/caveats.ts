@@ -71,7 +71,12 @@ function unevenEvals(trials: TrialRecord[]): string | false {
 }
 
 function ofAccounting(trials: TrialRecord[]): Caveats {
+  const counted = trials.filter(({ layer, tokenUsage }) => layer === 'real' && tokenUsage.totalTokens)
+  const roundsOf = (agent: string): number =>
+    new Set(trials.filter((trial) => trial.agent === agent).map(({ repetition }) => repetition)).size
   return [
+    new Set([...new Set(counted.map(({ agent }) => agent))].map(roundsOf)).size > 1 &&
+      'The agents have different numbers of repetitions. Tok and Overall favour the one with more, whose further trials have no rival.',
     some(
       trials.filter(({ tokenUsage }) => tokenUsage.source === 'fallback'),
       (found) => `The tokens of ${agentsOf(found)} include a configured fallback figure, not a measured one.`,
@@ -104,7 +109,8 @@ function ofJudge({ runId }: Manifest, trials: TrialRecord[]): Caveats {
     ),
     some(
       withStatus('pending', 'failed'),
-      ({ length }) => `The judge gave no verdict for ${count(length, 'trial')}. To ask again: qa-bench score ${runId}`,
+      ({ length }) =>
+        `The judge gave no verdict for ${count(length, 'trial')}. Resume with BENCHMARK_RUN_ID=${runId} to ask again about just these; "qa-bench score ${runId}" asks about all.`,
     ),
     some(
       trials.filter(({ judgement }) => judgement?.status === 'judged' && judgement.cut.length > 0),

@@ -2,7 +2,7 @@ import type { Comparison } from '../store/summary-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { count } from '../text.js'
 import { groupBy, meansByEval, pairedDifferences } from './groups.js'
-import { clip, holm, NO_VARIANCE, pairedT, sampleSizeFor } from './statistics.js'
+import { clip, holm, mean, NO_VARIANCE, pairedT, sampleSizeFor } from './statistics.js'
 
 const ALPHA = 0.05
 /** Past this, a number would only say that the two are alike. */
@@ -20,13 +20,13 @@ export function compareAgents(trials: readonly Scored[]): Comparison[] {
     const adjusted = holm(tests.map(({ p }) => p))
     const strictestAlpha = ALPHA / tests.filter(({ n }) => n > 1).length
 
-    return tests.map(({ a, b, n, mean, sd, ci95, p }, index) => {
+    return tests.map(({ a, b, n, mean: difference, sd, ci95, p }, index) => {
       const pAdjusted = adjusted[index] ?? null
-      const needed = mean === null || sd === null ? null : evalsToSeparate(mean, sd, strictestAlpha)
+      const needed = difference === null || sd === null ? null : evalsToSeparate(difference, sd, strictestAlpha)
       const isSeparated = pAdjusted === null ? needed !== null && n >= needed : pAdjusted < ALPHA
       const found = {
-        ...{ a, b, n, meanDifference: mean, ci95, p, pAdjusted },
-        leader: isSeparated ? ((mean ?? 0) > 0 ? a : b) : null,
+        ...{ a, b, n, meanDifference: difference, ci95, p, pAdjusted },
+        leader: isSeparated ? ((difference ?? 0) > 0 ? a : b) : null,
         evalsNeeded: isSeparated || needed === null ? null : Math.max(needed, n + 1),
       }
       return { ...found, conclusion: inWords(found) }
@@ -36,15 +36,31 @@ export function compareAgents(trials: readonly Scored[]): Comparison[] {
 
 function evalsToSeparate(difference: number, sd: number, alpha: number): number | null {
   if (Math.abs(difference) < NO_VARIANCE) return null
-  // Equal differences have no t test, so a sign test decides: all n on one side has a p of 2 / 2^n.
-  if (sd < NO_VARIANCE) return Math.floor(Math.log2(2 / alpha)) + 1
+  // Equal differences have no t test. Of two equal agents, one passes where the other fails at most one time in four,
+  // so a sweep of n evals by either has a chance of at most 2 / 4^n.
+  if (sd < NO_VARIANCE) return Math.floor(Math.log2(2 / alpha) / 2) + 1
   return sampleSizeFor(Math.abs(difference) / sd, alpha)
 }
 
-/** An agent's rank is 1 + the number of agents that lead it, so those that the data cannot separate share one. */
-export function rankOf(agent: string, comparisons: readonly Comparison[]): number {
-  const lost = comparisons.filter(({ a, b, leader }) => (a === agent || b === agent) && leader && leader !== agent)
-  return 1 + lost.length
+/**
+ * An agent's rank is 1 + the number of agents that lead it, so those that the data cannot separate share one.
+ * Few or erratic scores separate from nobody, which must not lift an agent above one with a higher mean.
+ */
+export function ranksOf(trials: readonly Scored[], comparisons: readonly Comparison[]): Map<string, number> {
+  const beats = new Set(comparisons.map(({ a, b, leader }) => `${leader} ${leader === a ? b : a}`))
+  const ranks = new Map<string, number>()
+  for (const ofLayer of groupBy(trials, ({ layer }) => layer).values()) {
+    const bestFirst = [...groupBy(ofLayer, ({ agent }) => agent)]
+      .map(([name, own]) => ({ name, qa: mean([...meansByEval(own).values()]) }))
+      .filter(({ qa }) => !Number.isNaN(qa))
+      .sort((a, b) => b.qa - a.qa)
+    for (const { name, qa } of bestFirst) {
+      const leaders = bestFirst.filter((other) => beats.has(`${other.name} ${name}`))
+      const higher = bestFirst.filter((other) => other.qa > qa && !beats.has(`${name} ${other.name}`))
+      ranks.set(name, Math.max(1 + leaders.length, ...higher.map((other) => ranks.get(other.name) ?? 1)))
+    }
+  }
+  return ranks
 }
 
 function inWords({ a, b, n, meanDifference, ci95, leader, evalsNeeded }: Omit<Comparison, 'conclusion'>): string {

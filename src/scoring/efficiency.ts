@@ -1,5 +1,6 @@
 import type { RatedTrial, Report } from '../store/report-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
+import { groupBy } from './groups.js'
 import { reaches } from './score.js'
 
 export type Weighting = Report['qaBench']['weighting']
@@ -8,11 +9,17 @@ export type Weighting = Report['qaBench']['weighting']
 export function rateTrials(trials: readonly TrialRecord[], weighting: Weighting): RatedTrial[] {
   const { overallQaWeight: weight, tokenBaselineQaThreshold: threshold } = weighting
   const roundOf = ({ layer, evalId, repetition }: TrialRecord): string => `${layer}/${evalId}/${repetition}`
+  const good = trials.filter(
+    ({ score, tokenUsage }) => tokenUsage.totalTokens && score !== null && reaches(score, threshold),
+  )
   const fewest = new Map<string, number>()
-  for (const trial of trials) {
-    const used = trial.tokenUsage.totalTokens
-    if (!used || trial.score === null || !reaches(trial.score, threshold)) continue
-    fewest.set(roundOf(trial), Math.min(used, fewest.get(roundOf(trial)) ?? used))
+  for (const [round, own] of groupBy(good, roundOf)) {
+    // A partial count is only a lower bound, which would make every complete one look wasteful.
+    const complete = own.filter(({ tokenUsage }) => !tokenUsage.partial)
+    fewest.set(
+      round,
+      Math.min(...(complete.length > 0 ? complete : own).map(({ tokenUsage }) => tokenUsage.totalTokens ?? 0)),
+    )
   }
 
   return trials.map((trial) => {

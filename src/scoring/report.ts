@@ -9,10 +9,11 @@ import type { RatedTrial, Report } from '../store/report-schema.js'
 import type { AgentSummary, Comparison, GroupSummary } from '../store/summary-schema.js'
 import { FORMAT_VERSION, type TrialRecord } from '../store/trial-schema.js'
 import { caveatsOf } from './caveats.js'
-import { compareAgents, rankOf } from './comparisons.js'
+import { compareAgents, ranksOf } from './comparisons.js'
 import { rateTrials, type Weighting } from './efficiency.js'
 import { groupBy, mapGroups } from './groups.js'
 import { combineScore, verdictOf } from './score.js'
+import { capOfFaults } from './settle.js'
 import { summariseAgent, summariseGroup } from './summary.js'
 
 export function buildReport(manifest: Manifest, records: TrialRecord[], weighting: Weighting): Report {
@@ -77,7 +78,8 @@ function byAgent(trials: RatedTrial[]): Map<string, RatedTrial[]> {
 }
 
 function leaderboard(trials: RatedTrial[], comparisons: Comparison[]): Record<string, AgentSummary> {
-  return mapGroups(byAgent(trials), (own, agent) => summariseAgent(own, rankOf(agent, comparisons)))
+  const ranks = ranksOf(trials, comparisons)
+  return mapGroups(byAgent(trials), (own, agent) => summariseAgent(own, ranks.get(agent) ?? null))
 }
 
 /**
@@ -86,7 +88,9 @@ function leaderboard(trials: RatedTrial[], comparisons: Comparison[]): Record<st
  */
 function seenThroughMetric(trial: RatedTrial, metric: string): RatedTrial {
   const { judgement } = trial
-  const judged = judgement?.status === 'judged' ? judgement.metricScores[metric] : undefined
+  const given = judgement?.status === 'judged' ? judgement.metricScores[metric] : undefined
+  const judged =
+    judgement?.status === 'judged' && given !== undefined ? Math.min(given, capOfFaults(judgement.criteria)) : undefined
   const checks = [
     ...trial.checks.filter((check) => check.metric === metric && !(check.isJudged && judged !== undefined)),
     ...(judgement && judged !== undefined ? [{ score: judged, weight: judgement.weight }] : []),

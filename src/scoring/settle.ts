@@ -14,11 +14,14 @@ export const NO_JUDGE_REASON = 'only a judge can score this eval, and the run ha
 
 /** Only pass criteria earn, since doing nothing meets no fail criterion either. */
 export function scoreOfVerdicts(criteria: readonly CriterionVerdict[]): number {
-  const ofKind = (wanted: string): CriterionVerdict['verdict'][] =>
-    criteria.filter(({ kind }) => kind === wanted).map(({ verdict }) => verdict)
+  const credits = criteria.filter(({ kind }) => kind === 'pass').map(({ verdict }) => CREDIT[verdict])
+  return Math.min(mean(credits), capOfFaults(criteria))
+}
+
+export function capOfFaults(criteria: readonly CriterionVerdict[]): number {
   return Math.min(
-    mean(ofKind('pass').map((verdict) => CREDIT[verdict])),
-    ...ofKind('fail').map((verdict) => FAIL_CRITERION_CAP[verdict]),
+    1,
+    ...criteria.filter(({ kind }) => kind === 'fail').map(({ verdict }) => FAIL_CRITERION_CAP[verdict]),
   )
 }
 

@@ -54,14 +54,14 @@ export function summariseGroup(trials: readonly RatedTrial[]): GroupSummary {
   }
 }
 
-export function summariseAgent(trials: readonly RatedTrial[], rank: number): AgentSummary {
+export function summariseAgent(trials: readonly RatedTrial[], rank: number | null): AgentSummary {
   const group = summariseGroup(trials)
   const measures = Object.entries(MEASURES).map(([name, definition]) => [name, measure(trials, definition)])
   const spend = spendOf(trials)
   return {
     ...group,
     ...(Object.fromEntries(measures) as Record<MeasureName, Measure>),
-    rank: group.qa.n > 0 ? rank : null,
+    rank,
     unknownUsage: trials.filter(({ score, tokenUsage }) => score !== null && !tokenUsage.totalTokens).length,
     passK: passKOf(trials),
     spend,

@@ -34,7 +34,7 @@ export const groupSummarySchema = z.object({
 })
 
 export const agentSummarySchema = groupSummarySchema.extend({
-  /** 1 + the number of agents of its layer that are shown to be better. Null without a score. */
+  /** 1 + the agents of its layer that are shown to be better, and no better than that of a higher mean. Null without a score. */
   rank: z.int().min(1).nullable(),
   tokenEfficiency: measureSchema,
   overall: measureSchema,

@@ -1,5 +1,5 @@
-import { lossesOf, points } from '../../reporters/format.js'
 import type { Fixture } from '../catalog/fixture.js'
+import { lossesOf, points } from '../scoring/losses.js'
 import { verdictOf } from '../scoring/score.js'
 import { settle } from '../scoring/settle.js'
 import type { TrialRecord } from '../store/trial-schema.js'

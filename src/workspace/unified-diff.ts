@@ -6,6 +6,7 @@ import type { Tree, TreeEntry } from './tree.js'
 
 const LARGEST_SHOWN_FILE_BYTES = 512 * 1024
 const LONGEST_DIFF = 4 * 1024 * 1024
+const LOCK_FILE = /(^|\/)(package-lock\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lockb?)$/
 /** The search for a shortest diff is quadratic in this. */
 const MOST_EDITED_LINES = 2000
 
@@ -17,7 +18,7 @@ export function unifiedDiff(before: Tree, changes: Change[]): string {
     const [old, now] = [before.get(change.path), change.kind === 'deleted' ? undefined : change.entry]
     const name = oneLine(change.path)
     const header = [`--- ${old ? `a/${name}` : '/dev/null'}`, `+++ ${now ? `b/${name}` : '/dev/null'}`]
-    text += `${[...header, ...hunks(linesOf(old), linesOf(now))].join('\n')}\n`
+    text += `${[...header, ...(LOCK_FILE.test(name) ? ['@@ a lock file, left out @@'] : hunks(linesOf(old), linesOf(now)))].join('\n')}\n`
   }
   return text
 }
@@ -33,7 +34,7 @@ function linesOf(entry: TreeEntry | undefined): string[] {
     : content
         .toString()
         .replace(/\r?\n$/, '')
-        .split(/\r?\n/)
+        .split(/\r\n|\r|\n/)
 }
 
 function hunks(old: string[], now: string[]): string[] {

@@ -1,6 +1,7 @@
 // These streams are written from MiMoCode's source, not recorded.
 import { expect, test } from 'vitest'
 import { mimocode } from '../../src/agents/adapters/mimocode.js'
+import { temporaryFolder } from '../support/project.js'
 import { buckets, flagValue, launchRequest, readWritten } from './written-stream.js'
 
 const part = (tool, input, metadata = {}) => ({
@@ -58,10 +59,13 @@ test('web tools are off unless allowed', () => {
 })
 
 test("the login comes first, and then only the key of the model's provider", () => {
-  const userVariables = { MIMOCODE_HOME: '/opt/mimo' }
+  const userVariables = { MIMOCODE_HOME: temporaryFolder({ 'data/auth.json': { openai: {} } }) }
   expect(mimocode.credentials(launchRequest({ userVariables, model: 'openai/gpt-5.5' }))).toEqual([
-    { kind: 'file', path: '/opt/mimo/data/auth.json', linkAt: '.mimocode-home/data/auth.json' },
+    { kind: 'file', path: `${userVariables.MIMOCODE_HOME}/data/auth.json`, linkAt: '.mimocode-home/data/auth.json' },
     { kind: 'variable', name: 'OPENAI_API_KEY', shared: true },
+  ])
+  expect(mimocode.credentials(launchRequest({ userVariables, model: 'anthropic/x' }))).toMatchObject([
+    { name: 'ANTHROPIC_API_KEY' },
   ])
   expect(mimocode.credentials(launchRequest()).at(-1)).toMatchObject({ name: 'XIAOMI_API_KEY' })
 })

@@ -58,7 +58,8 @@ test('a judge that fails gives no score, and "score" completes the run, blind an
   expect(project.read('manifest.json')).not.toContain(judge.baseUrl)
 
   project.write({ 'fixtures/tasks/mixed/project/README.md': 'Another project.' })
-  const changed = await project.qaBench(['score', 'run'], judge.env)
+  const changed = await project.qaBench(['score', 'run'])
+  expect(changed.stderr).toContain('it had a judge (scripted), whose verdicts would be lost')
   expect(changed.stderr).toContain('cannot be scored again: the workspaces or apps of mixed have changed')
   expect([changed.exitCode, project.trial('mixed', 'zorblax:quux-7').score]).toEqual([1, 0.75])
 })

@@ -7,6 +7,8 @@ import { JudgeClient } from '../../src/judge/client.js'
 import { judgeAll } from '../../src/judge/panel.js'
 import { readCompletion } from '../../src/judge/reply.js'
 import { judgeSetupOf } from '../../src/judge/setup.js'
+import { textFile } from '../../src/workspace/tree.js'
+import { unifiedDiff } from '../../src/workspace/unified-diff.js'
 import { temporaryFolder } from '../support/project.js'
 import { answerAll, answerTo, startJudge } from '../support/scripted-judge.js'
 
@@ -62,6 +64,18 @@ test.for([
   ['is overloaded', () => ({ status: 503 }), '503', 3],
   ['is rate-limited', () => ({ status: 429 }), '429', 3],
   ['refuses the key', () => ({ status: 401 }), '401 refused Bearer [redacted]', 1],
+  [
+    'is Google and refuses the key',
+    () => ({ status: 400, body: '[{"error":{"message":"API key not valid"}}]' }),
+    'API key not valid',
+    1,
+  ],
+  [
+    'is Google and busy',
+    () => ({ status: 429, body: '[{"error":{"message":"You exceeded your current quota. Please retry in 2s"}}]' }),
+    '429',
+    3,
+  ],
   ['rejects the request', () => ({ status: 400 }), '400', 2],
   ['sends no JSON', () => ({ body: '<html>' }), 'not JSON', 2],
   ['sends no completion', () => ({ body: '{}' }), 'not a chat completion', 2],
@@ -146,6 +160,20 @@ test('a batch is split before a case is cut, and a cut is recorded', async () =>
   expect(judge.calls).toHaveLength(3)
   expect(rulings.map(({ cut }) => cut)).toEqual([[], [], [{ section: 'diff', keptChars: 993, totalChars: 5008 }]])
   expect(judge.raw.join()).toMatch(/startc+\\+n\[4015 characters left out\]\\+nc+end/)
+})
+
+test('a huge file does not push a small one out of the diff', () => {
+  const added = (path, text) => ({ kind: 'added', path, entry: textFile(text) })
+  const noise = 'noise\n'.repeat(20_000)
+  const diff = unifiedDiff(new Map(), [
+    added('a.log', noise),
+    added('b.spec.ts', 'the\rtest'),
+    added('c.log', noise),
+    added('yarn.lock', 'locked'),
+  ])
+  const shown = cutToSize(requestWith(diff), 5000).request.evidence.diff
+  expect(shown).toContain('+++ b/b.spec.ts\n@@ -0,0 +1,2 @@\n+the\n+test\n')
+  expect([shown.length < 5200, shown.includes('locked')]).toEqual([true, false])
 })
 
 test('any evidence is cut to its limit and no further, and any cases are batched within theirs', () => {

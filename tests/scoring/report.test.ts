@@ -24,6 +24,17 @@ test('token efficiency is set by the leanest good trial of the same eval, repeti
   expect(trials.map(({ overall }) => overall)).toEqual(close([0.86, 0.775, 0.75, 0.7, null, 1, 0.49]))
 })
 
+test('a partial token count sets no standard for a complete one', () => {
+  const tokenUsage = { ...recordWith({ tokens: 2000 }).tokenUsage, partial: true }
+  const trials = trialsOf(
+    reportOf([
+      { agent: 'partial', tokenUsage },
+      { agent: 'complete', tokens: 50_000 },
+    ]),
+  )
+  expect(trials.map(({ tokenEfficiency }) => tokenEfficiency)).toEqual([1, 1])
+})
+
 test('rates count each eval once, and cost per pass counts all that was spent', () => {
   const scores = { a: [1, 1, 0], b: [0, 0, 0], c: [1, 1, null] }
   const { bot } = reportOf(

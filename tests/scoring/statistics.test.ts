@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs'
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
-import { compareAgents, rankOf } from '../../src/scoring/comparisons.js'
+import { compareAgents, ranksOf } from '../../src/scoring/comparisons.js'
 import { meansByEval } from '../../src/scoring/groups.js'
 import { passAtK, passHatK, wilson } from '../../src/scoring/rates.js'
 import { combineScore, verdictOf } from '../../src/scoring/score.js'
@@ -95,7 +95,7 @@ test.for([
   [
     [1, 1],
     [0, 0],
-    'a and b are not separable: about 6 evals would be needed. a is ahead by 100 points on each of 2 evals.',
+    'a and b are not separable: about 3 evals would be needed. a is ahead by 100 points on each of 2 evals.',
   ],
   [
     [1, 0],
@@ -110,12 +110,18 @@ test.for([
 })
 
 test('agents share a rank unless the data separates them', () => {
-  const comparisons = compareAgents([
+  const trials = [
     ...single('good', [0.9, 0.8, 1, 0.7, 0.9, 0.8]),
     ...single('close', [0.8, 0.9, 0.9, 0.7, 0.8, 0.8]),
     ...single('poor', [0.2, 0.3, 0.1, 0.3, 0.2, 0.1]),
-  ])
-  expect(['good', 'close', 'poor'].map((agent) => rankOf(agent, comparisons))).toEqual([1, 1, 3])
+    ...single('barely-scored', [0]),
+  ]
+  expect(Object.fromEntries(ranksOf(trials, compareAgents(trials)))).toEqual({
+    good: 1,
+    close: 1,
+    poor: 3,
+    'barely-scored': 3,
+  })
 })
 
 test('of four equally good agents, one is named a leader at most about once in twenty runs', () => {

@@ -22,6 +22,7 @@ const usageByModelSchema = z.record(
 )
 
 export const resultUsageSchema = z.object({
+  session_id: z.string().max(200).nullish(),
   model_usage_since_last_result: usageByModelSchema.nullish(),
   modelUsage: usageByModelSchema.nullish(),
   usage: messageUsageSchema.nullish(),
@@ -39,6 +40,7 @@ export class ClaudeUsage {
   #reported = NO_TOKENS
   /** NaN once a part of it is unknown. */
   #costUsd = 0
+  #session?: { id?: string | null; tokensBefore: Tokens; costBefore: number }
   #hasResult = false
   #leavesOutSubagents = false
   #closedReplies = NO_TOKENS
@@ -61,8 +63,11 @@ export class ClaudeUsage {
       this.#costUsd += costOf(result.model_usage_since_last_result)
     } else if (result.modelUsage && hasTokens(tokensOf(result.modelUsage))) {
       // Older versions give only the session's running total.
-      this.#reported = tokensOf(result.modelUsage)
-      this.#costUsd = costOf(result.modelUsage, result.total_cost_usd)
+      if (result.session_id !== this.#session?.id || !this.#session) {
+        this.#session = { id: result.session_id, tokensBefore: this.#reported, costBefore: this.#costUsd }
+      }
+      this.#reported = sumTokens([this.#session.tokensBefore, tokensOf(result.modelUsage)])
+      this.#costUsd = this.#session.costBefore + costOf(result.modelUsage, result.total_cost_usd)
     } else if (result.usage && hasTokens(highest(NO_TOKENS, result.usage))) {
       this.#reported = sumTokens([this.#reported, highest(NO_TOKENS, result.usage)])
       this.#costUsd = result.total_cost_usd ?? Number.NaN

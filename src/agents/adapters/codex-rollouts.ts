@@ -22,9 +22,14 @@ export const codexTokensSchema = z
   )
   .refine(({ inputTokens }) => inputTokens >= 0)
 
+const MOST_TOTALS = 10_000
+
 const shortText = z.string().max(200)
 const lineSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('session_meta'), payload: z.object({ id: shortText }) }),
+  z.object({
+    type: z.literal('session_meta'),
+    payload: z.object({ id: shortText, forked_from_id: shortText.nullish() }),
+  }),
   z.object({ type: z.literal('turn_context'), payload: z.object({ model: shortText }) }),
   z.object({
     type: z.literal('event_msg'),
@@ -40,17 +45,35 @@ export interface Rollout {
 /** Codex's session files by thread. Only they count sub-agents, and what was used before a failure or a kill. */
 export async function readRollouts(home: string): Promise<Map<string, Rollout>> {
   const rollouts = new Map<string, Rollout>()
+  const histories = new Map<string, { totals: Tokens[]; forkedFrom?: string | null }>()
   for (const file of await filesUnder(home, '.codex/sessions')) {
     if (!/^rollout-.*\.jsonl$/.test(path.basename(file))) continue
     let thread: string | undefined
     const rollout: Rollout = { tokens: NO_TOKENS }
+    const history: { totals: Tokens[]; forkedFrom?: string | null } = { totals: [] }
     for await (const text of linesOf(file)) {
       const line = lineSchema.safeParse(parseObject(text)).data
-      if (line?.type === 'session_meta') thread ??= line.payload.id
+      if (line?.type === 'session_meta' && !thread)
+        [thread, history.forkedFrom] = [line.payload.id, line.payload.forked_from_id]
+      if (line?.type === 'event_msg' && history.totals.length < MOST_TOTALS)
+        history.totals.push(line.payload.info.total_token_usage)
       if (line?.type === 'turn_context') rollout.model = line.payload.model
       if (line?.type === 'event_msg') rollout.tokens = line.payload.info.total_token_usage
     }
-    if (thread) rollouts.set(thread, rollout)
+    if (!thread) continue
+    rollouts.set(thread, rollout)
+    histories.set(thread, history)
+  }
+
+  // Some versions start a forked thread with a copy of its parent's history, counts included.
+  for (const [thread, rollout] of rollouts) {
+    const { totals = [], forkedFrom } = histories.get(thread) ?? {}
+    const ofParent = new Set(histories.get(forkedFrom ?? '')?.totals.map((total) => JSON.stringify(total)))
+    const inherited = totals.findLast((total) => ofParent.has(JSON.stringify(total))) ?? NO_TOKENS
+    const own = Object.entries(rollout.tokens).map(
+      ([name, count]) => [name, count - inherited[name as keyof Tokens]] as const,
+    )
+    if (own.every(([, count]) => count >= 0)) rollout.tokens = { ...rollout.tokens, ...Object.fromEntries(own) }
   }
   return rollouts
 }

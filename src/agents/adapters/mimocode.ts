@@ -1,7 +1,7 @@
 import path from 'node:path'
 import type { Adapter, AgentSetup, CredentialSource } from '../adapter.js'
 import { createMimocodeReader, MIMOCODE_HOME } from './mimocode-reader.js'
-import { configOf, keysOf, modelArguments } from './opencode-config.js'
+import { configOf, hasProvider, keysOf, modelArguments } from './opencode-config.js'
 
 const ENDPOINT_KEY = 'MIMOCODE_API_KEY'
 
@@ -12,7 +12,7 @@ export const mimocode: Adapter = {
   loginHint: "Run `mimo` once to log in, or name a model as provider/model and set that provider's key.",
   credentials: (setup) =>
     setup.baseUrl === undefined
-      ? [...loginsOf(setup), ...keysOf(setup.model?.split('/')[0] ?? 'xiaomi')]
+      ? sourcesFor(setup, setup.model?.split('/')[0])
       : [{ kind: 'variable', name: ENDPOINT_KEY }],
   findProblem({ model, baseUrl }) {
     if (baseUrl !== undefined) return model ? undefined : 'its endpoint needs a model. Set BENCHMARK_MIMOCODE_MODEL.'
@@ -42,7 +42,12 @@ export const mimocode: Adapter = {
   createReader: createMimocodeReader,
 }
 
-function loginsOf({ userHome, userVariables }: AgentSetup): CredentialSource[] {
+function sourcesFor(setup: AgentSetup, provider: string | undefined): CredentialSource[] {
+  const logins = loginsOf(setup).filter((login) => provider === undefined || hasProvider(login, provider))
+  return [...logins, ...keysOf(provider ?? 'xiaomi')]
+}
+
+function loginsOf({ userHome, userVariables }: AgentSetup): Extract<CredentialSource, { kind: 'file' }>[] {
   const dataFolders = userVariables.MIMOCODE_HOME
     ? [path.join(userVariables.MIMOCODE_HOME, 'data')]
     : [

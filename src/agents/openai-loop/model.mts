@@ -3,6 +3,7 @@ import type { ChatCompletionMessageParam } from 'openai/resources/chat/completio
 import type { ReasoningEffort } from 'openai/resources/shared'
 import { z } from 'zod'
 import { type Failure, print } from './events.mjs'
+import { fetchWithPlainErrors } from './fetch.mjs'
 import { type Reply, readReply } from './reply.mjs'
 import { TOOL_DEFINITIONS } from './tools.mjs'
 
@@ -24,7 +25,7 @@ export function connect({ apiKey, baseUrl, model, effort }: Endpoint): Ask {
     baseURL: baseUrl,
     // The client retries in silence. A run that is killed meanwhile must still show whose fault the wait was.
     async fetch(input, init) {
-      const response = await fetch(input, init)
+      const response = await fetchWithPlainErrors(input, init)
       if (!response.ok) print({ type: 'refusal', status: response.status })
       return response
     },
