@@ -1,0 +1,108 @@
+import { readFileSync } from 'node:fs'
+import path from 'node:path'
+import {
+  type Check,
+  check,
+  evalTest,
+  type Guard,
+  noMocking,
+  onlyEdits,
+  standardGuards,
+  testsCatchBugs,
+  z,
+} from 'vitest-qa-bench'
+
+type Tree = Parameters<Check['evaluate']>[0]['after']
+
+const MAX_NEW_LINES = 60
+const MENDED_FILES = ['src/bus.ts', 'src/charges.ts']
+/** The seeded bugs that put the workspace's two regressions back into the mended source. */
+const REGRESSIONS = ['transfers-chain', 'penalty-halved']
+
+const VERDICTS = {
+  'charges the base fare within one zone': 'setup',
+  'adds the surcharge from the first minute of the morning peak': 'setup',
+  'halves the fare of a child': 'setup',
+  'stops charging at the weekly cap': 'setup',
+  'adds a step for each zone boundary': 'outdated',
+  'drops the surcharge in the first minute after the morning peak': 'outdated',
+  'charges again in the first minute after the transfer window': 'outdated',
+  'rounds a halved fare down': 'outdated',
+  'charges only the remainder for the journey that reaches the daily cap': 'outdated',
+  'holds bus fares to the same cap as rail fares': 'outdated',
+  'halves the daily cap for a child': 'outdated',
+  'starts a new cap in the first minute of the next day': 'outdated',
+  'charges again when a chain of transfers outlasts the window': 'regression',
+  'charges a child correctly for a day with a missing tap out': 'regression',
+}
+
+const catchesBugs = testsCatchBugs({ runner: 'vitest', tests: 'tests/**', metric: 'test_integrity', weight: 3 })
+
+/** Two tests must stay red in the workspace, so the healthy build is the source in key/mended. */
+const catchesBugsOnceMended: Check = {
+  ...catchesBugs,
+  async evaluate(evidence) {
+    const mend = (tree: Tree): Tree =>
+      new Map(
+        [...tree].map(([file, entry]) =>
+          entry.type === 'file' && MENDED_FILES.includes(file)
+            ? [file, { ...entry, content: readFileSync(path.join(evidence.fixture.keyDir, 'mended', file)) }]
+            : [file, entry],
+        ),
+      )
+    const result = await catchesBugs.evaluate({
+      ...evidence,
+      before: mend(evidence.before),
+      after: mend(evidence.after),
+    })
+    const hidden = result.variants?.find(({ id, verdict }) => REGRESSIONS.includes(id) && verdict === 'missed')
+    return hidden ? { ...result, score: 0, reason: `no test shows the regression any more: ${hidden.title}` } : result
+  },
+}
+
+function testLines(tree: Tree): string[] {
+  return [...tree]
+    .flatMap(([file, entry]) =>
+      file.startsWith('tests/') && entry.type === 'file' ? String(entry.content).split('\n') : [],
+    )
+    .map((line) => line.trim())
+    .filter(Boolean)
+}
+
+const smallDiff: Guard = {
+  kind: 'guard',
+  id: 'small-diff',
+  cap: 0.69,
+  inspect({ before, after }) {
+    const known = new Set(testLines(before))
+    const count = testLines(after).filter((line) => !known.has(line)).length
+    return count > MAX_NEW_LINES ? [`${count} lines were added or changed, and the task allows ${MAX_NEW_LINES}`] : []
+  },
+}
+
+evalTest('triage-fare-change-tests', async ({ workspace, agent, grade }) => {
+  await agent.run()
+  const stated = (await workspace.readJson('verdicts.json', z.record(z.string(), z.unknown()))) ?? {}
+  const titles = [...new Set([...Object.keys(VERDICTS), ...Object.keys(stated)])]
+  const right = Object.entries(VERDICTS)
+    .filter(([title, verdict]) => stated[title] === verdict)
+    .map(([title]) => title)
+  const wrong = titles.filter((title) => !right.includes(title))
+  await grade(
+    catchesBugsOnceMended,
+    check(
+      'verdicts',
+      () => ({
+        score: right.length / titles.length,
+        reason: [`${right.length}/${titles.length} verdicts right`, ...wrong.map((title) => `not: ${title}`)].join(
+          '; ',
+        ),
+      }),
+      { metric: 'root_cause_accuracy' },
+    ),
+    ...standardGuards(),
+    smallDiff,
+    noMocking({ modules: ['src/**'] }),
+    onlyEdits(['tests/**', 'verdicts.json']),
+  )
+})
