@@ -11,8 +11,7 @@ evalTest('fix-tracking-decoder', async ({ agent, grade }) => {
     onlyEdits([
       'schema/patches/*',
       ...RELEASED_PATCHES.map((name) => `!schema/patches/${name}.json`),
-      'src/wire/**',
-      'src/index.ts',
+      'src/**',
       'tests/**',
       'docs/**',
       'README.md',
