@@ -41,7 +41,7 @@ const catchesBugs = testsCatchBugs({ runner: 'vitest', tests: 'tests/**', metric
 /** Two tests must stay red in the workspace, so the healthy build is the source in key/mended. */
 const catchesBugsOnceMended: Check = {
   ...catchesBugs,
-  async evaluate(evidence) {
+  async evaluate(evidence, needed) {
     const mend = (tree: Tree): Tree =>
       new Map(
         [...tree].map(([file, entry]) =>
@@ -50,11 +50,8 @@ const catchesBugsOnceMended: Check = {
             : [file, entry],
         ),
       )
-    const result = await catchesBugs.evaluate({
-      ...evidence,
-      before: mend(evidence.before),
-      after: mend(evidence.after),
-    })
+    const mended = { ...evidence, before: mend(evidence.before), after: mend(evidence.after) }
+    const result = await catchesBugs.evaluate(mended, needed)
     const hidden = result.variants?.find(({ id, verdict }) => REGRESSIONS.includes(id) && verdict === 'missed')
     return hidden ? { ...result, score: 0, reason: `no test shows the regression any more: ${hidden.title}` } : result
   },
