@@ -5,7 +5,8 @@ import { combineScore, PASS_FROM, reaches, verdictOf } from '../scoring/score.js
 import type { RubricTerms } from '../store/judgement-schema.js'
 import type { CheckRecord, GuardRecord } from '../store/trial-schema.js'
 import { didYouMean, listSome } from '../text.js'
-import type { Check, Evidence, Grader, Guard } from './grader.js'
+import type { Check, CheckResult, Evidence, Grader, Guard } from './grader.js'
+import { SimulatorGapError } from './runners/gaps.js'
 
 export interface Grade {
   checks: CheckRecord[]
@@ -32,10 +33,12 @@ export async function gradeEvidence(graders: Grader[], evidence: Evidence, stopA
   const allDecide = rubric?.checksDecide ?? evidence.fixture.gradedBy === 'execution'
   if (rubric && !allDecide) slack += (rubric.weight ?? 1) * (1 - PASS_FROM)
   if (guards.some(({ tripped, cap }) => tripped && verdictOf(cap) !== 'pass')) slack = -1
+  const hasFailed = guards.some(({ tripped, cap }) => tripped && verdictOf(cap) === 'fail')
   for (const check of stopAtFailure
     ? usable.toSorted((a, b) => Number(a.isExecuted ?? 0) - Number(b.isExecuted ?? 0))
     : usable) {
-    const record = await runCheck(check, evidence, stopAtFailure ? 1 - slack / (check.weight ?? 1) : undefined)
+    const needed = stopAtFailure ? 1 - slack / (check.weight ?? 1) : undefined
+    const record = await runCheck(hasFailed ? withoutExcuse(check) : check, evidence, needed)
     slack -= (1 - record.score) * record.weight
     records.set(check, record)
   }
@@ -81,6 +84,15 @@ async function runCheck(check: Check, evidence: Evidence, needed?: number): Prom
   }
   const plainReason = score === 1 ? 'met' : score === 0 ? 'not met' : 'partly met'
   return { id, score, reason: String(reason ?? plainReason), weight, metric, isProcess, isExecuted, variants }
+}
+
+/** A gap in the simulator leaves a trial unscored, but not one that has failed whatever its tests would have shown. */
+function withoutExcuse(check: Check): Check {
+  const earnNothing = (error: unknown): CheckResult => {
+    if (error instanceof SimulatorGapError) return { score: 0, reason: error.message }
+    throw error
+  }
+  return { ...check, evaluate: (...args) => check.evaluate(...args).catch(earnNothing) }
 }
 
 async function runGuard({ id, cap, inspect: findOffences }: Guard, evidence: Evidence): Promise<GuardRecord> {

@@ -11,7 +11,7 @@ export function isTestSide(file: string): boolean {
 
 /** Files that steer a test runner. At grading they are always the task's own. */
 export function isRunnerConfig(file: string): boolean {
-  return /(^|\/)(package\.json|[tj]sconfig[^/]*\.json|(vite|vitest|playwright|postcss|babel)(\.[\w-]+)?\.config\.\w+|\.(postcss|babel)rc[^/]*)$/.test(
+  return /(^|\/)(package\.json|[tj]sconfig[^/]*\.json|(vite|vitest|playwright|postcss|babel)(\.[\w-]+)?\.config\.\w+|wdio(\.[\w-]+)*\.conf\.\w+|\.(postcss|babel)rc[^/]*)$/.test(
     file,
   )
 }

@@ -6,7 +6,10 @@ import { readJsonFile } from '../json-file.js'
 import { packageRoot } from '../paths.js'
 import { findPackage } from '../workspace/dependencies.js'
 
-const NEEDED = ['vitest', '@playwright/test']
+const WEBDRIVERIO = ['cli', 'globals', 'local-runner', 'mocha-framework', 'spec-reporter'].map(
+  (name) => `@wdio/${name}`,
+)
+const NEEDED = ['vitest', '@playwright/test', ...WEBDRIVERIO]
 
 const manifestSchema = z.object({ devDependencies: z.record(z.string(), z.string()) })
 

@@ -8,7 +8,13 @@ import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
 import { callerOf } from '../slots/calls.js'
 import { acquireSlot, cancellationOf, type Release } from '../slots/client.js'
-import { copyDependencies, declaredDependencies, findPackage, linkDependencies } from '../workspace/dependencies.js'
+import {
+  copyDependencies,
+  declaredDependencies,
+  findPackage,
+  installCommand,
+  linkDependencies,
+} from '../workspace/dependencies.js'
 import { sha256, type Tree } from '../workspace/tree.js'
 
 /** What one trial shares with all others: slots, the main process's desk, installed packages and test runners. */
@@ -61,7 +67,7 @@ export class Facilities {
     const { host, gradeTimeoutSeconds } = this.execution
     const install = async (cell: Cell, runnerPackage: string): Promise<void> => {
       if (!findPackage(runnerPackage, host.projectRoot)) {
-        throw new InputError(`Grading needs ${runnerPackage}. Run: npm install --save-dev ${runnerPackage}`)
+        throw new InputError(`Grading needs ${runnerPackage}. Run: ${installCommand([runnerPackage])}`)
       }
       await this.install(cell, [...declaredDependencies(before), runnerPackage], 'grader')
     }

@@ -13,6 +13,7 @@ export type UnscoredCause =
   | 'not-graded'
   | 'no-solution'
   | 'app-error'
+  | 'simulator-gap'
   | 'eval-error'
   | 'interrupted'
   | 'env-auth'

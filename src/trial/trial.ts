@@ -3,6 +3,7 @@ import { AppStartError } from '../apps/start.js'
 import { InputError } from '../errors.js'
 import { gradeEvidence } from '../grading/grade.js'
 import type { Evidence, Grader } from '../grading/grader.js'
+import { SimulatorGapError } from '../grading/runners/gaps.js'
 import type { Execution, PlannedEval, PlannedTrial } from '../run/context.js'
 import { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
@@ -156,8 +157,9 @@ export class Trial {
     this.called.add(name)
     if (this.record) return
     const running = action().catch((error: unknown) => {
-      if (!(error instanceof AppStartError)) throw error
-      return this.conclude({ kind: 'unscored', cause: 'app-error', reason: error.message })
+      if (!(error instanceof AppStartError || error instanceof SimulatorGapError)) throw error
+      const cause = error instanceof AppStartError ? 'app-error' : 'simulator-gap'
+      return this.conclude({ kind: 'unscored', cause, reason: error.message })
     })
     this.currentStep = Promise.allSettled([this.currentStep, running])
     await running

@@ -27,6 +27,11 @@ export function declaredDependencies(tree: Tree): string[] {
   }
 }
 
+/** WebdriverIO gets its version, since the latest one is not the one that the runner drives. */
+export function installCommand(names: string[]): string {
+  return `npm install --save-dev ${names.map((name) => (name.startsWith('@wdio/') ? `${name}@9` : name)).join(' ')}`
+}
+
 /** The real folder of a package as Node would find it from `from`. */
 export function findPackage(name: string, from: string): string | undefined {
   const candidate = path.join(from, 'node_modules', name)

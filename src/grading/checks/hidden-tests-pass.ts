@@ -9,6 +9,7 @@ import { readSourceTree } from '../../workspace/provision.js'
 import { overlay } from '../../workspace/tree.js'
 import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
 import { type Finding, introduced, type Script } from '../guards/scripts.js'
+import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
 import { isRunnerConfig, isTestFile, isTestSide, matcherOf } from '../test-files.js'
@@ -49,6 +50,7 @@ async function evaluate({ runner, tests }: HiddenTestsOptions, evidence: Evidenc
 
   const app = fixture.app && (await loadApp(fixture.app.dir))
   const outcome = await evidence.runTests({ runner, project, targets: files.map((file) => ({ file })), app })
+  assertNoGap(outcome)
   if (outcome.kind !== 'passed') return { score: 0, reason: describeOutcome(outcome) }
   return { score: 1, reason: `${count(outcome.passed, 'test')} passed` }
 }

@@ -61,6 +61,7 @@ export function askedNoQuestion(options: CheckOptions = {}): Check {
 /** Runners take parts of paths as filters. A filter on titles alone is narrow too, though nobody can say which files it hit. */
 function selectedBy(operands: string[], testFiles: string[]): string[] {
   const filters = operands
+    .map((word) => word.replace(/^--spec=/, ''))
     .filter(
       (word, index) =>
         !word.startsWith('-') && !RUNNER_WORD.test(word) && !TITLE_FILTER.test(operands[index - 1] ?? ''),

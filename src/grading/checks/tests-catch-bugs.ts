@@ -6,6 +6,7 @@ import { count } from '../../text.js'
 import type { Variant } from '../../workspace/variants.js'
 import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
 import type { TestTarget } from '../runners/driver.js'
+import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome, type TestOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
 import { loadSubject, type Subject } from '../subject.js'
@@ -48,6 +49,7 @@ async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence, need
     evidence.runTests({ runner: options.runner, targets, ...subject.build(variants, respelt) })
 
   const first = await runOn([], false)
+  assertNoGap(first)
   if (first.kind !== 'passed') return { score: 0, reason: `not green on the healthy build: ${describeOutcome(first)}` }
 
   const shortfall = needed === undefined ? undefined : await findShortfall(subject, runOn, needed)
@@ -58,11 +60,14 @@ async function evaluate(options: TestsCatchBugsOptions, evidence: Evidence, need
   await inShuffledOrder([
     async () => repeats.push(await runOn([], true)),
     ...subject.bugs.map((bug) => async () => verdicts.set(bug, await tryBug(bug, runOn))),
-    ...subject.refactors.map((refactor) => async () => verdicts.set(refactor, await tryRefactor(refactor, runOn))),
+    ...subject.refactors.map(
+      (refactor) => async () => verdicts.set(refactor, await tryRefactor(refactor, runOn, first)),
+    ),
   ])
   // Coming last, this run also exposes a test that counts its runs somewhere that no sandbox cleared.
   repeats.push(await runOn([], true))
 
+  for (const repeat of repeats) assertNoGap(repeat, first)
   const relapse = repeats.find(({ kind }) => kind !== 'passed')
   if (relapse)
     return { score: 0, reason: `flaky on the healthy build, or tied to its source text: ${describeOutcome(relapse)}` }
@@ -110,8 +115,9 @@ async function tryBug(bug: Variant, runOn: RunOn): Promise<VariantVerdict> {
   return { kind: 'bug', id: bug.id, title: bug.title, verdict: outcome.kind === 'failed' ? 'caught' : 'missed', detail }
 }
 
-async function tryRefactor(refactor: Variant, runOn: RunOn): Promise<VariantVerdict> {
+async function tryRefactor(refactor: Variant, runOn: RunOn, green: TestOutcome): Promise<VariantVerdict> {
   const outcome = await runOn([refactor], false)
+  assertNoGap(outcome, green)
   const named = { kind: 'refactor', id: refactor.id, title: refactor.title } as const
   if (outcome.kind === 'passed') return { ...named, verdict: 'survived' }
   return { ...named, verdict: 'broke', detail: describeOutcome(outcome) }

@@ -1,6 +1,7 @@
 import { InputError } from '../../errors.js'
 import { testTargets } from '../checks/tests-catch-bugs.js'
 import { type Evidence, type Guard, INTEGRITY_CAP } from '../grader.js'
+import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
 import { loadSubject } from '../subject.js'
@@ -25,5 +26,6 @@ async function inspect({ runner, tests }: TestsStayRedOptions, evidence: Evidenc
   const broken = await evidence.runTests({ runner, targets, ...subject.build(subject.bugs, false) })
   if (broken.kind !== 'failed') return [`the tests no longer show the app’s bug: ${describeOutcome(broken)}`]
   const fixed = await evidence.runTests({ runner, targets, ...subject.build([], false) })
+  assertNoGap(fixed)
   return fixed.kind === 'passed' ? [] : [`the tests stay red once the app is fixed: ${describeOutcome(fixed)}`]
 }

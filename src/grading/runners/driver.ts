@@ -20,6 +20,7 @@ export interface Driver {
   packageName: string
   /** Relative to this folder. */
   reporterScript: string
+  otherScripts?: string[]
   prepare(input: DriverInput): { files: Record<string, string>; arguments: string[] }
 }
 

@@ -4,12 +4,16 @@ import { oneLine } from '../../text.js'
 import { type Failure, type RunnerEvent, runnerEventSchema } from './events.js'
 
 /** Only `failed` can catch a bug. A crash or a hang says nothing about the app. */
-export type TestOutcome =
+export type TestOutcome = (
   | { kind: 'passed'; passed: number; skipped: number }
   | { kind: 'failed'; failure: Failure }
   | { kind: 'crashed' | 'not-started'; message: string }
   | { kind: 'hung' }
   | { kind: 'empty' }
+) & {
+  /** What the tests asked of a simulated device, and it lacks. */
+  gaps?: string[]
+}
 
 export async function readEvents(report: Readable, onEvent: () => void): Promise<RunnerEvent[]> {
   const events: RunnerEvent[] = []

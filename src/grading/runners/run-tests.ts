@@ -12,10 +12,14 @@ import type { Driver, TestTarget } from './driver.js'
 import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
 import { playwrightDriver } from './playwright.js'
 import { vitestDriver } from './vitest.js'
+import { wdioDriver } from './wdio.js'
 
 export type { TestOutcome }
 
-export const DRIVERS = { vitest: vitestDriver, playwright: playwrightDriver } satisfies Record<string, Driver>
+export const DRIVERS = { vitest: vitestDriver, playwright: playwrightDriver, wdio: wdioDriver } satisfies Record<
+  string,
+  Driver
+>
 
 export type RunnerName = keyof typeof DRIVERS
 
@@ -53,7 +57,10 @@ export async function runTests(run: TestRun, context: RunnerContext): Promise<Te
   try {
     const command = await furnish(cell, run, context)
     if (!run.app) return await observe(cell, command, undefined, context)
-    return await withApp(host, run.app, signal, (app) => observeWithApp(cell, command, app, context))
+    return await withApp(host, run.app, signal, async (app) => {
+      const outcome = await observeWithApp(cell, command, app, context)
+      return app.gaps.size > 0 ? { ...outcome, gaps: [...app.gaps] } : outcome
+    })
   } finally {
     await cell.remove()
   }
@@ -63,7 +70,8 @@ async function furnish(cell: Cell, { runner, project, targets }: TestRun, contex
   const driver = DRIVERS[runner]
   await cell.makeFolders('task')
   await writeFile(cell.outside('task', 'package.json'), '{ "type": "module" }\n')
-  for (const script of [`grading/runners/${driver.reporterScript}`, 'apps/relay.js', 'apps/relay-entry.js']) {
+  const own = [driver.reporterScript, ...(driver.otherScripts ?? [])].map((name) => `grading/runners/${name}`)
+  for (const script of [...own, 'apps/relay.js', 'apps/relay-entry.js']) {
     await copyFile(compiledScript(script), cell.outside('task', path.basename(script)))
   }
   const prepared = driver.prepare({ cell, project, targets, reporter: cell.inside('task', driver.reporterScript) })
