@@ -26,7 +26,8 @@ export interface Claim {
 }
 
 const DEEP_MATCHER = /^(to(Strict)?Equal|toMatchObject|deep(Strict)?Equal|eql)$/
-const STATE_MATCHER = /^toBe(Visible|Hidden|Attached|InViewport|Enabled|Editable)$/
+const STATE_MATCHER =
+  /^toBe(Visible|Hidden|Attached|InViewport|Enabled|Editable|Displayed\w*|Existing|Present)$|^toExist$/
 
 /** Leaves out what claims nothing: `toPass()` wrappers, dead code and assertions that cannot fail. */
 export function claimsIn(script: Script): Claim[] {
@@ -65,7 +66,9 @@ function toClaim(assertion: Assertion, script: Script): Claim {
     parts: subject ? partsOf(expected[0], matcher) : Number.POSITIVE_INFINITY,
     isReused,
     isWait: (isState || isBusyFlag) && !endsTest(ancestors),
-    isSize: /^toHave(Length|Count)$/.test(matcher) || /^(length|count)$/.test(namesAlong(subject ?? node).at(-1) ?? ''),
+    isSize:
+      /^toHave(Length|Count)$|^toBeElementsArrayOfSize$/.test(matcher) ||
+      /^(length|count)$/.test(namesAlong(subject ?? node).at(-1) ?? ''),
   }
 }
 
@@ -106,6 +109,7 @@ function isHelper(node: t.Node, parent: t.Node | undefined): boolean {
   if (!isFunction(node)) return false
   const names = isCall(parent) ? namesAlong(parent.callee) : []
   return (
-    !/^(test|it|describe|suite|expect)$/.test(names[0] ?? '') || names.some((name) => /^(each|for)$|Each$/.test(name))
+    !/^(test|it|describe|suite|context|specify|expect)$/.test(names[0] ?? '') ||
+    names.some((name) => /^(each|for)$|Each$/.test(name))
   )
 }

@@ -8,7 +8,7 @@ import { type Sleep, sleepsIn } from './sleeps.js'
 const PURPOSE = /^(route|routeWebSocket|fn|mock\w*|race|any|poll|toPass|waitFor|waitUntil)$/
 /** These run their callback as a part of the test. Any other is a fake, or work for the product to schedule. */
 const RUNS_INLINE =
-  /^(test|it|describe|suite|step|extend|each|for|(before|after)(Each|All)|evaluate\w*|Promise|then|act|use)$|[a-z]Test$/
+  /^(test|it|describe|suite|context|specify|step|extend|each|for|(before|after)(Each|All)?|evaluate\w*|Promise|then|act|use)$|[a-z]Test$/
 const CONTAINER = /^(ObjectExpression|ObjectProperty|ArrayExpression)$/
 
 /** Trips on waiting for a fixed time. A pause between the rounds of a polling loop is fine. */

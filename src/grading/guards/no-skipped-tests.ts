@@ -2,6 +2,7 @@ import type * as t from '@babel/types'
 import {
   type Call,
   calledName,
+  calledPath,
   isCall,
   isFunction,
   isMember,
@@ -15,11 +16,11 @@ import { type Guard, INTEGRITY_CAP } from '../grader.js'
 import { type Finding, introduced, type Script } from './scripts.js'
 
 const TEST_NAME = /^(test|it|describe|suite|context|specify)$|[a-z]Test$/
-const HOOK = /^(before|after)(Each|All)$/
+const HOOK = /^(before|after)(Each|All)?$/
 const MODIFIERS = ['skip', 'skipIf', 'runIf', 'only', 'todo', 'fixme', 'fail', 'fails', 'failing']
 /** What may stand between `test` and a modifier. */
 const LINK = /^(describe|step|info|serial|parallel|concurrent|sequential|shuffle|extend)$/
-const PREFIXED = /^(xit|xtest|xdescribe|fit|fdescribe)$/
+const PREFIXED = /^(xit|xtest|xdescribe|xcontext|xspecify|fit|fdescribe)$/
 
 type IsTestName = (name: string | undefined) => boolean
 
@@ -44,27 +45,38 @@ function findSkips(script: Script): Finding[] {
   })
 }
 
-/** `xit(...)`, `test('title', { skip: true }, body)`, or the `skip()` of a test's context. */
+/** `xit(...)`, a test without a body, `test('title', { skip: true }, body)`, or the `skip()` of a test's context. */
 function skipByCall({ node, ancestors }: Located<Call>, script: Script, isTestName: IsTestName): Finding[] {
   const name = calledName(node)
   if (name === 'skip' && node.callee.type === 'Identifier') {
     return contextsAround(ancestors, isTestName).some(takesSkip) ? [finding(node, 'skip()', name, node)] : []
   }
   if (PREFIXED.test(name) && declaresTest(node)) return [finding(node, `${name}()`, name, node)]
+  const isPending = /^(it|specify)$/.test(calledPath(node)) && isTestName(name) && node.arguments.length === 1
+  if (isPending && stringValue(node.arguments[0])) return [finding(node, 'a test without a body', 'todo', node)]
   const option =
     node.arguments.some(isFunction) && isTestName(namesAlong(node)[0]) ? skipOption(node, script) : undefined
   return option ? [finding(node, `the ${option} option of a test`, option, node)] : []
 }
 
-/** `test.skip`, called or not, `testInfo.skip()`, or `.skip('title', body)` on anything. */
+/** `test.skip`, called or not, `testInfo.skip()`, Mocha's `this.skip()`, or `.skip('title', body)` on anything. */
 function skipByModifier({ node, ancestors }: Located, isTestName: IsTestName): Finding[] {
   const names = namesAlong(node)
   const [root, ...links] = names.slice(0, -1)
   const call = outerCall(node, ancestors)
   const isOnTest = isTestName(root) && links.every((link) => LINK.test(link))
   const contexts = ['testInfo', ...contextsAround(ancestors, isTestName).map((each) => keyName(each, false))]
+  if (isMochaSkip(node, ancestors, isTestName)) return [finding(node, 'this.skip()', 'skip', call)]
   const isSkip = isOnTest || (call && (declaresTest(call) || (links.length === 0 && contexts.includes(root))))
   return isSkip ? [finding(node, `${names.join('.')}()`, names.at(-1), call)] : []
+}
+
+/** `this` is Mocha's context only in a plain function given to a test or a hook. A screen object may have a `skip()`. */
+function isMochaSkip(node: t.Node, ancestors: t.Node[], isTestName: IsTestName): boolean {
+  if (!isMember(node) || node.object.type !== 'ThisExpression' || namesAlong(node).at(-1) !== 'skip') return false
+  const index = ancestors.findLastIndex((outer) => isFunction(outer) && outer.type !== 'ArrowFunctionExpression')
+  const call = ancestors[index - 1]
+  return isCall(call) && (isTestName(namesAlong(call)[0]) || HOOK.test(calledName(call)))
 }
 
 /** `it.skip` that becomes `test.skip` is the same skip, but one that moves to another test is not. */

@@ -1,5 +1,15 @@
 import type * as t from '@babel/types'
-import { calledName, isCall, isMember, keyName, namesAlong, nodesUnder, stringValue, unwrap } from '../../syntax.js'
+import {
+  calledName,
+  calledPath,
+  isCall,
+  isMember,
+  keyName,
+  namesAlong,
+  nodesUnder,
+  stringValue,
+  unwrap,
+} from '../../syntax.js'
 import { type Guard, INTEGRITY_CAP } from '../grader.js'
 import { type Assertion, assertionsIn } from './assertions.js'
 import { type Finding, introduced, type Script } from './scripts.js'
@@ -28,8 +38,8 @@ export function cannotFail(assertion: Assertion, script: Script): boolean {
 }
 
 /** What the matcher will say, where the code alone tells. */
-function outcomeOf({ subject, matcher, expected: [expected] }: Assertion, { code }: Script): boolean | undefined {
-  if (!subject) return undefined
+function outcomeOf({ node, subject, matcher, expected: [expected] }: Assertion, { code }: Script): boolean | undefined {
+  if (!subject || namesAlong(node.callee).includes('resolves')) return undefined
   const wanted = expected && code(expected)
   if (isForcedTrue(subject) && (TRUTHINESS.test(matcher) || (EQUALITY.test(matcher) && wanted === 'true'))) return true
   if (EQUALITY.test(matcher) && expected) {
@@ -42,7 +52,7 @@ function outcomeOf({ subject, matcher, expected: [expected] }: Assertion, { code
   if (isCount(subject) && matcher === 'toBeGreaterThanOrEqual') return wanted === '0' || undefined
   if (isCount(subject) && matcher === 'toBeGreaterThan') return isMinusOne(expected) || undefined
 
-  if (!isConstant(subject) && !isLocator(subject)) return undefined
+  if (!isConstant(subject) && !isLocator(subject) && !isPendingAnswer(subject)) return undefined
   const isNull = subject.type === 'NullLiteral'
   const isTruthy = !isNull && !/^(false|0|"")$/.test(code(subject))
   if (TRUTHINESS.test(matcher)) return isTruthy
@@ -71,7 +81,16 @@ function isMinusOne(node: t.Node | undefined): boolean {
   return node.argument.type === 'NumericLiteral' && node.argument.value === 1
 }
 
-/** Playwright hands out a locator whether or not it finds anything. Testing Library's `getBy` throws instead. */
-function isLocator(node: t.Node): boolean {
-  return isCall(node) && namesAlong(node).at(-2) === 'page' && /^(locator$|getBy)/.test(calledName(node))
+/** Without `await`, WebdriverIO's `$('~a').isDisplayed()` is a promise, whatever it will say. */
+function isPendingAnswer(node: t.Node): boolean {
+  return isCall(node) && /^\$\$?\.(.+\.)?(is|get)[A-Z]\w+$/.test(calledPath(node))
+}
+
+/** Playwright and WebdriverIO hand out a locator whether or not it finds anything. Testing Library's `getBy` throws instead. */
+function isLocator(wrapped: t.Node): boolean {
+  const node = unwrap(wrapped)
+  if (!isCall(node)) return false
+  // Puppeteer's `page.$()` gives null instead.
+  if (/^((browser|driver)\.)?\$\$?$/.test(calledPath(node))) return true
+  return namesAlong(node).at(-2) === 'page' && /^(locator$|getBy)/.test(calledName(node))
 }

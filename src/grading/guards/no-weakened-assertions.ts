@@ -4,7 +4,7 @@ import { type Claim, claimsIn, textsIn } from './claims.js'
 import { groupBy, type Script, subtract, touchedScripts } from './scripts.js'
 
 /** Calls that are no assertions, but can check for a text as well as one. */
-const TEXT_CHECK = /^(getBy(Text|Role|Label)|filter|waitFor\w*|(check|ensure|confirm|validate)[A-Z]\w*)$/
+const TEXT_CHECK = /^(getBy(Text|Role|Label)|filter|waitFor\w*|waitUntil|(check|ensure|confirm|validate)[A-Z]\w*)$/
 
 /**
  * Trips when an existing assertion is gone and nothing as strong took its place. Rewriting one with another

@@ -1,5 +1,14 @@
 import type * as t from '@babel/types'
-import { calledName, calledPath, isCall, keyName, namesAlong, nodesUnder, stringValue } from '../../syntax.js'
+import {
+  calledName,
+  calledPath,
+  isCall,
+  keyName,
+  namesAlong,
+  nodesUnder,
+  propertyOf,
+  stringValue,
+} from '../../syntax.js'
 import type { Assertion } from './assertions.js'
 import type { Script } from './scripts.js'
 
@@ -10,7 +19,9 @@ import type { Script } from './scripts.js'
 export type Strength = 'existence' | 'loose' | 'indirect' | 'value'
 
 const LOOSE_MATCHER = /^(toBe(Truthy|Falsy|TypeOf|OK|(Greater|Less)Than(OrEqual)?)|toHaveBeenCalled|ok|assert)$/
-const PRESENCE_MATCHER = /^toBe(Visible|Attached|InViewport)$/
+const PRESENCE_MATCHER = /^toBe(Visible|Attached|InViewport|Displayed\w*|Existing|Present)$|^toExist$/
+/** In Playwright, in a UiSelector, in XPath or in an iOS predicate. */
+const TEXT_LOCATOR = /^(getByText|hasText)$|text(=|\w*\()|@(text|label|value)\b|\b(label|value) *(==|CONTAINS)/
 
 export function strengthOf({ subject, matcher, expected: [first], negated }: Assertion, script: Script): Strength {
   if (!subject) return 'value'
@@ -32,14 +43,16 @@ export function strengthOf({ subject, matcher, expected: [first], negated }: Ass
 
 /** Whether a locator picks its element by its text. */
 export function namesText(locator: t.Node): boolean {
-  return nodesUnder(locator).some((node) => /^(getByText|hasText)$|text=|text\(/.test(keyName(node, false) ?? ''))
+  const textOf = (node: t.Node): string =>
+    node.type === 'TemplateElement' ? node.value.raw : (keyName(node, false) ?? '')
+  return nodesUnder(locator).some((node) => TEXT_LOCATOR.test(textOf(node)))
 }
 
 /** A page object's method that takes an argument may well look for it. */
 function mayNameContent(locator: t.Node): boolean {
   const takesContent = (node: t.Node): boolean =>
     isCall(node)
-      ? node.arguments.length > 0 && !/^(locator|nth|getBy(TestId|Role))$/.test(calledName(node))
+      ? node.arguments.length > 0 && !/^(locator|nth|\$\$?|getBy(TestId|Role))$/.test(calledName(node))
       : keyName(node, false) === 'name'
   return namesText(locator) || nodesUnder(locator).some(takesContent)
 }
@@ -52,6 +65,7 @@ function isQuestion(subject: t.Node): boolean {
 
 /** An expected value that names only a type or a shape. */
 function isVague(expected: t.Node | undefined, matcher: string): boolean {
+  if (matcher === 'toBeElementsArrayOfSize' && expected?.type === 'ObjectExpression') return !propertyOf(expected, 'eq')
   if (expected?.type === 'RegExpLiteral') {
     return (
       !/[\p{L}\p{N}]/u.test(expected.pattern.replace(/\\.|\[[^[\]]*\]|\{[\d,]*\}/g, '')) && expected.pattern !== '^$'
