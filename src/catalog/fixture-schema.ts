@@ -8,8 +8,11 @@ const lowerCase = z.string().trim().toLowerCase()
 const requirement = z
   .string()
   .trim()
-  .regex(/^(browser|binary:\S+)$/i, 'must be "browser" or "binary:<command>"')
-  .transform((value) => value.replace(/^\w+/, (kind) => kind.toLowerCase()))
+  .regex(
+    /^(browser|binary:\S+|device:(android|ios))$/i,
+    'must be "browser", "binary:<command>", "device:android" or "device:ios"',
+  )
+  .transform((value) => value.replace(/^(device:)?\w+/i, (kind) => kind.toLowerCase()))
 
 const criteria = z
   .array(z.string().trim())

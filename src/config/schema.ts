@@ -85,6 +85,7 @@ export const settingsSchema = z.object({
   runId: text('a folder name made of letters, digits and . _ + : -', /^\w[\w.+:-]{0,199}$/).optional(),
   resultsDir: text('a folder').default('results'),
   scoreExisting: toggle().default(false),
+  disablePreflight: toggle().default(false),
   dryRun: toggle().default(false),
   envFileOverride: toggle().default(false),
 })

@@ -14,10 +14,11 @@ import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { findProgram } from '../sandbox/installs.js'
 import { oneLine } from '../text.js'
-import { declaredDependencies, findPackage } from '../workspace/dependencies.js'
+import { declaredDependencies, findPackage, installCommand } from '../workspace/dependencies.js'
 import { startingTree } from '../workspace/provision.js'
 import { TreeTooLargeError } from '../workspace/tree.js'
 import type { PlannedEval } from './context.js'
+import { checkDevices } from './devices.js'
 import { type Plan, trialsIn } from './plan.js'
 
 /** Checks a plan against this machine before anything is spent. What an eval lacks blocks it; a missing agent stops the run. */
@@ -28,7 +29,7 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   const browser = fixtures.some(({ requires }) => requires.includes('browser'))
     ? await addBrowser(bare, config)
     : undefined
-  const host = browser?.kind === 'found' ? browser.host : bare
+  const { host, lackedDevices } = await checkDevices(browser?.kind === 'found' ? browser.host : bare, fixtures, config)
 
   const active = new Set(trialsIn(plan).map(({ agent }) => agent))
   const ready = async (agent: Agent): Promise<Agent> => {
@@ -46,6 +47,7 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   const evals: PlannedEval[] = []
   for (const planned of plan.evals) {
     const lacks = await findLacks(planned.fixture, host, browser?.kind === 'missing' ? browser.reason : undefined)
+    lacks.push(...planned.fixture.requires.flatMap((need) => lackedDevices.get(need) ?? []))
     const trials = planned.trials.map((trial) =>
       scripted.some(({ name }) => name === trial.agent) ? { ...trial, layer: 'deterministic-proxy' as const } : trial,
     )
@@ -72,7 +74,7 @@ async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undef
   return [
     ...(noBrowser && fixture.requires.includes('browser') ? [noBrowser] : []),
     ...programs.filter((name) => !findProgram(name, host.path)).map((name) => `"${name}" is not on the PATH`),
-    ...(packages.length > 0 ? [`packages are missing: run "npm install --save-dev ${packages.join(' ')}"`] : []),
+    ...(packages.length > 0 ? [`packages are missing: run "${installCommand(packages)}"`] : []),
   ]
 }
 

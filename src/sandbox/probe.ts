@@ -1,7 +1,7 @@
 import { oneLine } from '../text.js'
 import { Cell } from './cell.js'
 import type { Host } from './host.js'
-import { launch, tailOf } from './launch.js'
+import { type LaunchOptions, launch, tailOf } from './launch.js'
 
 export interface ProbeResult {
   /** Null when it hung. */
@@ -11,8 +11,13 @@ export interface ProbeResult {
   problem?: string
 }
 
-/** Runs a short command where agents and tests will run, without a network. */
-export async function probe(host: Host, command: string[], readable: string[] = []): Promise<ProbeResult> {
+/** Runs a short command where agents and tests will run, by default without a network. */
+export async function probe(
+  host: Host,
+  command: string[],
+  readable: string[] = [],
+  { network = 'none', deadlineMs = 30_000 }: Partial<Pick<LaunchOptions, 'network' | 'deadlineMs'>> = {},
+): Promise<ProbeResult> {
   const cell = await Cell.create(host)
   try {
     const { signal } = new AbortController()
@@ -20,8 +25,8 @@ export async function probe(host: Host, command: string[], readable: string[] = 
       command,
       variables: {},
       readable,
-      network: 'none',
-      deadlineMs: 30_000,
+      network,
+      deadlineMs,
       signal,
     })
     started.report.resume()
