@@ -199,6 +199,14 @@ test.each([
   expect((await connect(platform, wanted)).capabilities).toMatchObject({ udid, simulated: true })
 })
 
+test('the network is the same by its old route and by its mobile command', async () => {
+  const { call, mobile } = await connect('android')
+  await call('/network_connection', { type: 4 })
+  expect(await mobile('getConnectivity')).toEqual({ airplaneMode: false, wifi: false, data: true })
+  await mobile('setConnectivity', { wifi: true })
+  expect(await call('/network_connection')).toBe(6)
+})
+
 test('a device that is not connected gives no session', async () => {
   await expect(connect('android', { udid: 'emulator-1' })).rejects.toThrow('session not created')
 })

@@ -43,7 +43,7 @@ test('several running devices will do, and the check can be switched off', async
 test('a missing device blocks every agent, a gap in the simulator leaves no score, and the run succeeds', async () => {
   const needing = (need) => ({ fixture: { qaBench: { requires: [need] } } })
   const asksForFingerprint = `import { expect, test } from 'vitest'
-    const post = (path, body) => fetch(process.env.BASE_URL + path, { method: 'POST', body: JSON.stringify(body) })
+    const post = (path, body) => fetch(process.env.DEVICE_URL + path, { method: 'POST', body: JSON.stringify(body) })
     test('a', { timeout: 100_000 }, async () => {
       const alwaysMatch = { platformName: 'Android', 'appium:automationName': 'UiAutomator2' }
       const { value } = await (await post('/session', { capabilities: { alwaysMatch } })).json()
@@ -55,7 +55,11 @@ test('a missing device blocks every agent, a gap in the simulator leaves no scor
     ...evalFiles('gap', {
       fixture: { qaBench: { app: 'ferry' } },
       body: `await agent.run()\nawait grade(qa.testsCatchBugs({ runner: 'vitest' }))`,
-      files: { 'key/reference/a.test.js': asksForFingerprint },
+      files: {
+        // In a test, Vite's own BASE_URL hides ours.
+        'project/vitest.config.js': 'export default { test: { env: { DEVICE_URL: process.env.BASE_URL } } }',
+        'key/reference/a.test.js': asksForFingerprint,
+      },
     }),
   })
   project.copyBundled('fixtures/apps/ferry')

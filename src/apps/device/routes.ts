@@ -16,12 +16,13 @@ const NATIVE_CONTEXT = 'NATIVE_APP'
 /** One white pixel. Nothing is drawn, but a hook that saves a screenshot must work. */
 const SCREENSHOT = 'iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGP4DwABAQEAsTj2FAAAAABJRU5ErkJggg=='
 const POLL_MS = 50
+const NETWORK_BITS = ['airplaneMode', 'wifi', 'data'] as const
 
 /** Settings that would change what locators find. The rest tune speed, and are only stored. */
 const LACKING_SETTING = /^(allowInvisibleElements|enableMultiWindows|disableIdLocatorAutocompletion)$/
 /** Routes of Appium for hardware, files and media. Those of browsers, and those that Appium 3 dropped, are refused. */
 const LACKING_ROUTE =
-  /^\w+ \/(location|rotation|network_connection|ime\/\w+|appium\/(device\/(pu(sh|ll)_f\w+)|execute_driver|compare_images|events|commands|extensions))$/
+  /^\w+ \/(location|rotation|ime\/\w+|appium\/(device\/(pu(sh|ll)_f\w+)|execute_driver|compare_images|events|commands|extensions))$/
 
 const SESSION_ROUTES: Record<string, Command> = {
   'GET ': ({ capabilities }) => capabilities,
@@ -54,6 +55,14 @@ const SESSION_ROUTES: Record<string, Command> = {
       .toUpperCase()
       .pipe(z.enum(['PORTRAIT', 'LANDSCAPE']))
       .parse(orientation)
+  },
+  'GET /network_connection': ({ phone: { network } }) =>
+    NETWORK_BITS.reduce((type, name, bit) => type + (network[name] ? 2 ** bit : 0), 0),
+  'POST /network_connection'({ phone }, body) {
+    const given = body.parameters ?? body.type
+    const type = z.int().parse(Object(given).type ?? given)
+    for (const [bit, name] of NETWORK_BITS.entries()) phone.network[name] = (type & (2 ** bit)) !== 0
+    return type
   },
   'GET /context': () => NATIVE_CONTEXT,
   'GET /contexts': () => [NATIVE_CONTEXT],
