@@ -19,6 +19,7 @@ export { type TestsStayRedOptions, testsStayRed } from './grading/guards/tests-s
 export { writesDocument } from './grading/guards/writes-document.js'
 export { type CallChain, type OutlinedTest, outlineTests, type TestOutline } from './grading/outline/outline-tests.js'
 export { findWithMaestro, type MaestroNode, maestroHierarchySchema } from './grading/maestro.js'
+export { type Outline, outlineOf } from './grading/outline.js'
 export { type EvalTest, evalTest } from './harness/eval-test.js'
 export { evalsFrom } from './harness/evals-from.js'
 export type { AgentRun, AgentUnderTest, EvalFixtures } from './harness/fixtures.js'
