@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest'
-import { outlineOf } from '../../src/grading/outline.js'
+import { outlineOf } from '../../src/grading/outline/outline-script.js'
 
 test('an outline has the imports, calls and classes of the code, and not of its comments or strings', () => {
   const text = `

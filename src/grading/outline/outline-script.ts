@@ -1,5 +1,5 @@
 import type * as t from '@babel/types'
-import { calledName, isCall, keyName, namesAlong, parseNodes } from '../syntax.js'
+import { calledName, isCall, keyName, namesAlong, parseNodes } from '../../syntax.js'
 
 /** What a script uses, for checks of a project's conventions. Comments and strings are not mistaken for code. */
 export interface Outline {
