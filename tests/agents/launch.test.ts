@@ -12,7 +12,7 @@ const ENDPOINT = 'http://127.0.0.1:8123'
 function credentialOf(adapter, overrides, hasOwnCommand = false) {
   return findCredential(
     { adapter, setup: launchRequest({ model: 'openai/m', ...overrides }), pricing: {} },
-    hasOwnCommand,
+    { mayShare: !hasOwnCommand },
   )
 }
 
