@@ -52,6 +52,8 @@ describe('locators', () => {
     ['android', 'class name', 'android.widget.EditText', ['Search ports']],
     ['android', UI, 'new UiSelector().textContains("to holm").instance(1)', ['Brinsay to Holm']],
     ['android', UI, 'UiSelector().resourceId("tab_wallet")', []],
+    ['android', UI, 'text("Wallet").enabled(true)', ['Wallet']],
+    ['android', UI, 'new UiScrollable(scrollable(true)).scrollIntoView(.text("Wyre to Aldport"))', ['Wyre to Aldport']],
     ['android', UI, 'new UiSelector().textMatches("(?i)\\d+ ROUTES");', ['16 routes']],
     ['android', UI, 'new UiSelector().textMatches("routes")', []],
     ['android', UI, `new UiSelector().text("Aldport to Holm").fromParent(new UiSelector().index(1))`, ['€5.00']],
@@ -139,6 +141,26 @@ test('what Appium has and the simulator lacks is a gap, and what Appium lacks to
   await expect(android.mobile('fingerprint')).rejects.toThrow('unsupported operation')
   await expect(ios.all(PREDICATE, 'ANY label == "a"')).rejects.toThrow('unsupported operation')
   expect(gaps).toEqual(['the command mobile: fingerprint', 'ANY in a predicate'])
+})
+
+test('system apps and special keys are gaps, and an app that no device has is not', async () => {
+  const [android, ios] = [await connect('android'), await connect('ios')]
+  await expect(android.mobile('activateApp', { appId: 'com.skerry.typo' })).rejects.toThrow('unknown error')
+  await android.mobile('startActivity', { intent: 'com.skerry.tickets/.MainActivity', stop: true })
+  expect(gaps).toEqual([])
+
+  for (const request of [
+    () => android.mobile('activateApp', { appId: 'com.android.settings' }),
+    () => android.mobile('startActivity', { component: 'com.android.settings/.Settings' }),
+    () => android.mobile('viewportRect'),
+    () => android.on('routes_search', '/value', { text: 'Holm\uE004' }),
+    () => ios.mobile('launchApp', { bundleId: 'com.apple.Preferences' }),
+    () => ios.mobile('keys', { keys: [{ key: 'a', modifierFlags: 16 }] }),
+  ]) {
+    await expect(request()).rejects.toThrow('unsupported operation')
+  }
+  // A fault of the simulator's own would be refused in the same way.
+  expect(gaps.join()).not.toContain('Error')
 })
 
 test('a list scrolls by gesture and by touch, and Android drops the rows that leave the screen', async () => {

@@ -95,6 +95,10 @@ function appIdIn({ appId, bundleId }: Record<string, unknown>): string {
   return z.string('appId or bundleId is required').parse(appId ?? bundleId)
 }
 
-function assertInstalled({ app, isInstalled }: Phone, appId: string): void {
+/** Every real device has such apps, and tests switch to one to interrupt their own. */
+const SYSTEM_APPS = { android: /^com\.(google\.)?android\./, ios: /^com\.apple\./ }
+
+function assertInstalled({ app, isInstalled, platform }: Phone, appId: string): void {
+  if (appId !== app.id && SYSTEM_APPS[platform].test(appId)) throw new Gap(`the system app ${appId}`)
   if (appId !== app.id || !isInstalled) throw new WebDriverError('unknown error', `'${appId}' is not installed`)
 }

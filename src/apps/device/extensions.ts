@@ -68,9 +68,9 @@ const ANDROID: Record<string, Command> = {
   getCurrentPackage: ({ phone }) => phone.foregroundId,
   getCurrentActivity: ({ phone }) => (phone.appState === 4 ? '.MainActivity' : '.Launcher'),
   getDisplayDensity: () => 480,
-  startActivity(session, { stop, uri }) {
-    if (stop) session.phone.terminate()
-    const appId = session.phone.app.id
+  startActivity(session, { stop, uri, component, intent }) {
+    const appId = /([\w.]+)\/[\w.$]+$/.exec(String(component ?? (uri ? '' : intent)))?.[1] ?? session.phone.app.id
+    if (stop && appId === session.phone.app.id) session.phone.terminate()
     return uri ? APP_COMMANDS.deepLink(session, { url: uri }) : APP_COMMANDS.activateApp(session, { appId })
   },
   getConnectivity: ({ phone }) => phone.network,
@@ -117,14 +117,20 @@ const IOS: Record<string, Command> = {
   killApp: APP_COMMANDS.terminateApp,
   activeAppInfo: ({ phone }) => ({ bundleId: phone.foregroundId, processArguments: { args: [], env: {} } }),
   pressButton: ({ phone }, { name }) => (z.string().parse(name).toLowerCase() === 'home' ? phone.goHome() : null),
-  keys: ({ phone }, { keys }) => typeKeys(phone, z.array(z.string()).parse(keys).join('')),
+  keys({ phone }, { keys }) {
+    const given = z.array(z.union([z.string(), z.looseObject({ key: z.string() })])).parse(keys)
+    if (given.some((key) => typeof key !== 'string' || key.startsWith('XCUIKeyboardKey'))) {
+      throw new Gap('named keys and modifiers in mobile: keys')
+    }
+    typeKeys(phone, given.join(''))
+  },
   source: ({ phone }) => pageSource(phone.look(), 'ios'),
 }
 
 /** The drivers' other commands, by their reference pages. */
 const LACKING: Record<Platform, RegExp> = {
   android:
-    /^(execEmuConsoleCommand|(start|stop)(LogsBroadcast|ScreenStreaming|Service|MediaProjectionRecording)|deviceidle|batteryInfo|list(Windows|Displays|Sms|Apps)|get(Permissions|Notifications|ChromeCapabilities|AppStrings|SystemBars|PerformanceData(Types)?|ActionHistory)|openNotifications|sensorSet|(pull|push|delete)File|pullFolder|broadcast|installMultipleApks|lock|(get|set|reset)Geolocation|refreshGpsCache|isMediaProjectionRecordingRunning|fingerprint|sendSms|gsm(Call|Signal|Voice)|power(AC|Capacity)|networkSpeed|toggleGps|isGpsEnabled|statusBar|(un)?scheduleAction|screenshots|[gs]etUiMode|sendTrimMemory|injectEmulatorCameraImage|bluetooth|nfc|setStylusHandwriting)$/,
+    /^(execEmuConsoleCommand|(start|stop)(LogsBroadcast|ScreenStreaming|Service|MediaProjectionRecording)|deviceidle|batteryInfo|list(Windows|Displays|Sms|Apps)|get(Permissions|Notifications|ChromeCapabilities|AppStrings|SystemBars|PerformanceData(Types)?|ActionHistory)|openNotifications|sensorSet|(pull|push|delete)File|pullFolder|broadcast|installMultipleApks|lock|(get|set|reset)Geolocation|refreshGpsCache|isMediaProjectionRecordingRunning|fingerprint|sendSms|gsm(Call|Signal|Voice)|power(AC|Capacity)|networkSpeed|toggleGps|isGpsEnabled|statusBar|(un)?scheduleAction|screenshots|[gs]etUiMode|sendTrimMemory|injectEmulatorCameraImage|bluetooth|nfc|setStylusHandwriting|viewport(Rect|Screenshot)|scrollBackTo)$/,
   ios: /^(selectPickerWheelValue|sendMemoryWarning|[gs]et(Pasteboard|Appearance|IncreaseContrast|SimulatedLocation)|list(Apps|Certificates|XCTestBundles|ConditionInducers)|(start|stop)(PerfRecord|LogsBroadcast|(Audio|Screen|XCTestScreen)Recording|(Network|System)Monitor)|(install|remove)Certificate|batteryInfo|rotate(DigitalCrown|Element)|perform(HandGesture|(Io|Indigo)HidEvent|AccessibilityAudit)|(push|expect)Notification|enrollBiometric|sendBiometricMatch|isBiometricEnrolled|clearKeychains|(get|reset)Permission|contentSize|setContentSize|siriCommand|(pull|push|delete)File|(pull|delete)Folder|configureLocalization|runXCTest|installXCTestBundle|viewport(Rect|Screenshot)|deviceScreenInfo|twoFingerTap|tapWithNumberOfTaps|forcePress|reset(LocationService|SimulatedLocation)|(en|dis)able(ConditionInducer|VoiceOver)|calibrateWebToRealCoordinatesTranslation|updateSafariPreferences|getAppStrings|lock|isVoiceOverEnabled|voiceOver(Move|CurrentSpeech)|getXCTestScreenRecordingInfo|simctl)$/,
 }
 

@@ -1,4 +1,4 @@
-import { WebDriverError } from './errors.js'
+import { Gap, WebDriverError } from './errors.js'
 import { type Element, lineageOf, subtreeOf } from './hierarchy.js'
 import { centreOf, holds, type Point, type Rect } from './layout.js'
 import type { Direction } from './mobile-app.js'
@@ -74,7 +74,9 @@ export function enterText(phone: Phone, field: Element, edit: (text: string) => 
     throw new WebDriverError('invalid element state', `Cannot type into ${field.type}. Is it the right element?`)
   }
   if (phone.platform === 'ios') focus(phone, field)
-  const text = edit(widget.text ?? '')
+  const text = edit(widget.text ?? '').replaceAll('\uE00D', ' ')
+  // WebDriver's codes for Tab, Control, the arrows and so on would otherwise end up in the field, unseen.
+  if (/(?![\uE003\uE006\uE007])[\uE000-\uE05D]/.test(text)) throw new Gap('special keys but Enter, Space and Backspace')
   const entered = text.replace(/(\n|\\n|\uE006|\uE007)$/, '')
   widget.onInput?.([...entered].reduce((kept, key) => (/[\b\uE003]/.test(key) ? kept.slice(0, -1) : kept + key), ''))
   if (entered !== text) phone.hideKeyboard()

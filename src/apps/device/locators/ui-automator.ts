@@ -45,6 +45,9 @@ export function findByUiAutomator(selector: string, phone: Phone, within: Elemen
 }
 
 function parseChain(scanner: Scanner): Chain {
+  // The driver reads `text("a")` and `.text("a")` as `new UiSelector().text("a")`.
+  const isShort = /^(\.|[a-z]\w*\s*\()/.test(scanner.rest)
+  if (isShort) scanner.rest = scanner.rest.replace(/^\.?/, 'UiSelector().')
   scanner.take(/^new\s/)
   const chain = [parseCall(scanner.expect(/^Ui(Selector|Scrollable)\b/, 'UiSelector or UiScrollable'), scanner)]
   while (scanner.take(/^\./)) chain.push(parseCall(scanner.expect(/^\w+/, 'a method'), scanner))
