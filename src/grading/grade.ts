@@ -19,9 +19,17 @@ export interface Grade {
 export async function gradeEvidence(graders: Grader[], evidence: Evidence, stopAtFailure = false): Promise<Grade> {
   assertUsable(graders)
   const guards: GuardRecord[] = []
+  let gap: SimulatorGapError | undefined
   for (const guard of graders.filter((grader) => grader.kind === 'guard')) {
-    if (!(stopAtFailure && guards.some(({ tripped }) => tripped))) guards.push(await runGuard(guard, evidence))
+    try {
+      if (!(stopAtFailure && guards.some(({ tripped }) => tripped))) guards.push(await runGuard(guard, evidence))
+    } catch (error) {
+      if (!(error instanceof SimulatorGapError)) throw error
+      gap = error
+    }
   }
+  const hasFailed = guards.some(({ tripped, cap }) => tripped && verdictOf(cap) === 'fail')
+  if (gap && !hasFailed) throw gap
 
   const all = graders.filter((grader) => grader.kind === 'check')
   const hasEvents = all.some(({ isProcess }) => isProcess) && (await evidence.actions()) !== undefined
@@ -33,7 +41,6 @@ export async function gradeEvidence(graders: Grader[], evidence: Evidence, stopA
   const allDecide = rubric?.checksDecide ?? evidence.fixture.gradedBy === 'execution'
   if (rubric && !allDecide) slack += (rubric.weight ?? 1) * (1 - PASS_FROM)
   if (guards.some(({ tripped, cap }) => tripped && verdictOf(cap) !== 'pass')) slack = -1
-  const hasFailed = guards.some(({ tripped, cap }) => tripped && verdictOf(cap) === 'fail')
   for (const check of stopAtFailure
     ? usable.toSorted((a, b) => Number(a.isExecuted ?? 0) - Number(b.isExecuted ?? 0))
     : usable) {

@@ -2,6 +2,7 @@ import { expect, test } from 'vitest'
 import { testsCatchBugs } from '../../src/grading/checks/tests-catch-bugs.js'
 import { gradeEvidence } from '../../src/grading/grade.js'
 import { standardGuards } from '../../src/grading/guards/standard.js'
+import { testsStayRed } from '../../src/grading/guards/tests-stay-red.js'
 import { SimulatorGapError } from '../../src/grading/runners/gaps.js'
 import { textOf } from '../../src/workspace/tree.js'
 import { checkout } from '../support/project.js'
@@ -40,3 +41,24 @@ test('weak or brittle tests do not escape by meeting a gap and carrying on', asy
 test('work that fails on an integrity guard does not escape by a gap', async () => {
   expect(await scoreOf({ healthy: { ...RED, gaps }, spec: `it.skip('a', () => {})` })).toBe(0)
 })
+
+test.each([RED, { kind: 'crashed', message: 'no session' }])(
+  'so it is when a guard meets the gap: $kind',
+  async (run) => {
+    const fixture = { app: { dir: `${checkout}/fixtures/apps/ferry`, bugs: ['top-up-minimum-exclusive'] } }
+    const graders = [
+      { kind: 'check', id: 'answer', evaluate: async () => ({ score: 1 }) },
+      testsStayRed({ runner: 'wdio', tests: '**' }),
+      ...standardGuards(),
+    ]
+    const grade = (spec) =>
+      gradeEvidence(graders, {
+        ...evidenceOf(treeOf({}), treeOf(spec)),
+        fixture,
+        runTests: async () => ({ ...run, gaps }),
+      })
+    await expect(grade(`it('a', () => {})`)).rejects.toThrow(SimulatorGapError)
+    const { guards } = await grade(`it.skip('a', () => {})`)
+    expect(guards.filter(({ tripped }) => tripped)).toMatchObject([{ id: 'no-skipped-tests' }])
+  },
+)

@@ -24,7 +24,10 @@ async function inspect({ runner, tests }: TestsStayRedOptions, evidence: Evidenc
   const subject = await loadSubject(evidence, { bugs, refactors: [] })
   const targets = testTargets(evidence, tests)
   const broken = await evidence.runTests({ runner, targets, ...subject.build(subject.bugs, false) })
-  if (broken.kind !== 'failed') return [`the tests no longer show the app’s bug: ${describeOutcome(broken)}`]
+  if (broken.kind !== 'failed') {
+    assertNoGap(broken)
+    return [`the tests no longer show the app’s bug: ${describeOutcome(broken)}`]
+  }
   const fixed = await evidence.runTests({ runner, targets, ...subject.build([], false) })
   assertNoGap(fixed)
   return fixed.kind === 'passed' ? [] : [`the tests stay red once the app is fixed: ${describeOutcome(fixed)}`]
