@@ -38,7 +38,8 @@ export function cannotFail(assertion: Assertion, script: Script): boolean {
 }
 
 /** What the matcher will say, where the code alone tells. */
-function outcomeOf({ node, subject, matcher, expected: [expected] }: Assertion, { code }: Script): boolean | undefined {
+function outcomeOf({ node, subject, matcher, expected: [expected] }: Assertion, script: Script): boolean | undefined {
+  const { code } = script
   if (!subject || namesAlong(node.callee).includes('resolves')) return undefined
   const wanted = expected && code(expected)
   if (isForcedTrue(subject) && (TRUTHINESS.test(matcher) || (EQUALITY.test(matcher) && wanted === 'true'))) return true
@@ -52,7 +53,7 @@ function outcomeOf({ node, subject, matcher, expected: [expected] }: Assertion, 
   if (isCount(subject) && matcher === 'toBeGreaterThanOrEqual') return wanted === '0' || undefined
   if (isCount(subject) && matcher === 'toBeGreaterThan') return isMinusOne(expected) || undefined
 
-  if (!isConstant(subject) && !isLocator(subject) && !isPendingAnswer(subject)) return undefined
+  if (!isConstant(subject) && !isLocator(subject) && !isWebdriverHandle(subject, script)) return undefined
   const isNull = subject.type === 'NullLiteral'
   const isTruthy = !isNull && !/^(false|0|"")$/.test(code(subject))
   if (TRUTHINESS.test(matcher)) return isTruthy
@@ -81,16 +82,31 @@ function isMinusOne(node: t.Node | undefined): boolean {
   return node.argument.type === 'NumericLiteral' && node.argument.value === 1
 }
 
-/** Without `await`, WebdriverIO's `$('~a').isDisplayed()` is a promise, whatever it will say. */
-function isPendingAnswer(node: t.Node): boolean {
-  return isCall(node) && /^\$\$?\.(.+\.)?(is|get)[A-Z]\w+$/.test(calledPath(node))
+/**
+ * WebdriverIO's `$('~a')` gives an element whether or not it finds one, and without `await`, `$('~a').isDisplayed()`
+ * is a promise. Puppeteer's `page.$()` gives null instead, and so may a `$` that the file declares or imports.
+ */
+function isWebdriverHandle(subject: t.Node, script: Script): boolean {
+  const node = unwrap(subject)
+  if (!isCall(node)) return false
+  const path = calledPath(node)
+  const isHandle =
+    /^((browser|driver)\.)?\$\$?$/.test(path) || (node === subject && /^\$\$?\.(.+\.)?(is|get)[A-Z]\w+$/.test(path))
+  return isHandle && !(path.startsWith('$') && hasOwn(namesAlong(node)[0], script))
 }
 
-/** Playwright and WebdriverIO hand out a locator whether or not it finds anything. Testing Library's `getBy` throws instead. */
+function hasOwn(name: string | undefined, { nodes }: Script): boolean {
+  return nodes.some(({ node }) => {
+    if (node.type === 'ImportDeclaration') {
+      return !node.source.value.startsWith('@wdio/') && node.specifiers.some(({ local }) => local.name === name)
+    }
+    const id = node.type === 'VariableDeclarator' || node.type === 'FunctionDeclaration' ? node.id : undefined
+    return id?.type === 'Identifier' && id.name === name
+  })
+}
+
+/** Playwright hands out a locator whether or not it finds anything. Testing Library's `getBy` throws instead. */
 function isLocator(wrapped: t.Node): boolean {
   const node = unwrap(wrapped)
-  if (!isCall(node)) return false
-  // Puppeteer's `page.$()` gives null instead.
-  if (/^((browser|driver)\.)?\$\$?$/.test(calledPath(node))) return true
-  return namesAlong(node).at(-2) === 'page' && /^(locator$|getBy)/.test(calledName(node))
+  return isCall(node) && namesAlong(node).at(-2) === 'page' && /^(locator$|getBy)/.test(calledName(node))
 }

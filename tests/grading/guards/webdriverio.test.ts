@@ -17,6 +17,7 @@ test.each([
   [`context.only('a', () => {})`, 'no-skipped-tests'],
   [`it('is written later')`, 'no-skipped-tests'],
   [inIt(`expect(await $('~total')).toBeDefined()`), 'no-trivial-assertions'],
+  [`import { $ } from '@wdio/globals'\n${inIt(`expect($('~total')).toBeTruthy()`)}`, 'no-trivial-assertions'],
   [inIt(`expect($('~total').isDisplayed()).toBeTruthy()`), 'no-trivial-assertions'],
   [inIt(`await expect($('~total')).toExist().catch(() => {})`), 'no-swallowed-failures'],
 ])('%s trips %s', async (code, id) => {
@@ -29,6 +30,8 @@ test.each([
   inIt(`expect(await $('~total').isDisplayed()).toBeTruthy()`),
   inIt(`await expect($('~total').getText()).resolves.toBeTruthy()`),
   inIt(`await expect($('~total')).toExist()`),
+  `const $ = (css) => document.querySelector(css)\n${inIt(`expect($('#total')).not.toBeNull()`)}`,
+  `import { $ } from './dom.js'\n${inIt(`expect($('a').getAttribute('href')).toBeTruthy()`)}`,
   'class Intro { async leave() { await this.skip() } }',
 ])('%s trips nothing', async (code) => {
   expect(await tripped({}, code)).toEqual([])
