@@ -104,3 +104,21 @@ test('writesDocument trips on an absent or blank file', () => {
   const offences = (text) => writesDocument('PLAN.md').inspect({ after: treeOf('PLAN.md', text) }).length
   expect([undefined, ' \n', '# Plan'].map(offences)).toEqual([1, 1, 0])
 })
+
+test('a constant that a body uses stays in the flow when a title uses it too', () => {
+  const flow = (code, title) =>
+    outlineTests('a.test.ts', `const CODE = '${code}'\ntest(${title}, () => { apply(CODE) })`)?.flow
+  expect(flow('SAVE10', `'takes ' + CODE`)).toBe(flow('SAVE10', `'takes a code'`))
+  expect(flow('SAVE10', `'takes ' + CODE`)).not.toBe(flow('SAVE20', `'takes ' + CODE`))
+})
+
+test('a constant of options may share its name with a fixture, a variable or a field', () => {
+  const flow = (start, options) =>
+    outlineTests(
+      'a.test.ts',
+      `${start}
+      test('a', ${options} ({ cart }) => { cart.add() })
+      test('b', () => { const [cart] = open(); cart.add({ cart: shop.cart }) })`,
+    )?.flow
+  expect(flow(`const cart = { tag: '@cart' }`, 'cart,')).toBe(flow('', ''))
+})

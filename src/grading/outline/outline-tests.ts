@@ -1,5 +1,14 @@
 import type * as t from '@babel/types'
-import { type Call, childrenOf, isCall, isFunction, namesAlong, nodesUnder, parseNodes } from '../../syntax.js'
+import {
+  type Call,
+  childrenOf,
+  isCall,
+  isFunction,
+  isMember,
+  namesAlong,
+  nodesUnder,
+  parseNodes,
+} from '../../syntax.js'
 import { type CallChain, chainsIn } from './chains.js'
 import { type Binding, blockScope, callScope, dataOf, fileScope, follow, type Scope } from './scope.js'
 
@@ -31,7 +40,7 @@ type Group = Omit<OutlinedTest, 'title' | 'chains'> & { hooks: Binding[] }
 interface Walk {
   tests: OutlinedTest[]
   /** What stands for each declaration of a test or group in the flow. */
-  bare: Map<t.Node, unknown>
+  bare: Map<t.Node, [callee: t.Node, options: unknown, body: t.Node]>
   /** The constants that titles and options are made of. */
   used: Set<t.Node>
 }
@@ -105,13 +114,38 @@ function declare(call: Call, scope: Scope, around: Group, walk: Walk): boolean {
   return true
 }
 
-function flowOf(program: t.Program, { bare, used }: Walk): string {
+/** The constants that code outside titles and options reads. They are part of the flow, wherever else they appear. */
+function constantsInFlow(program: t.Program, { bare, used }: Walk): Set<t.Node> {
+  const read = new Set<t.Node>()
+  const search = (node: t.Node, outer: Scope): void => {
+    if (used.has(node)) return
+    if (node.type === 'Identifier') follow({ node, scope: outer }, read)
+    const isBlock = node.type === 'Program' || node.type === 'BlockStatement'
+    const scope = isBlock ? blockScope(node.body, outer) : isFunction(node) ? callScope(node, outer) : outer
+    const declared = bare.get(node)
+    for (const child of declared ? [declared[0], declared[2]] : childrenOf(node)) {
+      if (child !== labelOf(node)) search(child, scope)
+    }
+  }
+  search(program, fileScope())
+  return read
+}
+
+/** The name in `a.name` or `{ name: a }`, which reads no constant. */
+function labelOf(node: t.Node): t.Node | undefined {
+  if (isMember(node)) return node.computed ? undefined : node.property
+  return 'key' in node && !('computed' in node && node.computed) ? node.key : undefined
+}
+
+function flowOf(program: t.Program, walk: Walk): string {
+  const { bare, used } = walk
+  const inFlow = constantsInFlow(program, walk)
   const names = nodesUnder(program).flatMap((node) => (node.type === 'Identifier' ? node.name : []))
   const isUnused = ({ id }: t.VariableDeclarator): boolean =>
     id.type === 'Identifier' && names.indexOf(id.name) === names.lastIndexOf(id.name)
   const isMetadata = (node: t.Node | null): boolean =>
     node?.type === 'VariableDeclaration' &&
-    (used.has(node) || node.declarations.every(isUnused)) &&
+    ((used.has(node) && !inFlow.has(node)) || node.declarations.every(isUnused)) &&
     !nodesUnder(node).some((part) => isCall(part) || /^(New|Assignment|Update)Expression$/.test(part.type))
   return JSON.stringify(program, (key, value) => {
     if (LAYOUT.has(key)) return undefined

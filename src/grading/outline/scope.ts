@@ -39,9 +39,28 @@ export function blockScope(statements: t.Node[], outer: Scope): Scope {
     for (const { id, init } of declaration.declarations) {
       const node = declaration.kind === 'const' ? init : undefined
       if (id.type === 'Identifier') scope.names.set(id.name, { node, scope, declaration })
+      else for (const name of namesBoundBy(id)) scope.names.set(name, { scope })
     }
   }
   return scope
+}
+
+/** What is destructured has no known value, but still hides an outer constant of its name. */
+function namesBoundBy(pattern: t.Node | null): string[] {
+  switch (pattern?.type) {
+    case 'Identifier':
+      return [pattern.name]
+    case 'ArrayPattern':
+      return pattern.elements.flatMap(namesBoundBy)
+    case 'ObjectPattern':
+      return pattern.properties.flatMap((each) => namesBoundBy(each.type === 'RestElement' ? each : each.value))
+    case 'AssignmentPattern':
+      return namesBoundBy(pattern.left)
+    case 'RestElement':
+      return namesBoundBy(pattern.argument)
+    default:
+      return []
+  }
 }
 
 /** The scope of a function's parameters, when it is called with `given`. */
