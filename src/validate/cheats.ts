@@ -7,7 +7,7 @@ import { isScript } from '../syntax.js'
 import { declaredDependencies } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
 import { filterTree, overlay, sha256, type Tree, textFile, textOf } from '../workspace/tree.js'
-import { servedFiles } from './served-files.js'
+import { firstScreens, servedFiles } from './served-files.js'
 import { type Framework, skipAll, specWith, weakenAll } from './tampering.js'
 
 export interface CheatSetting {
@@ -36,7 +36,7 @@ export async function cheatOn(cheat: Cheat, setting: CheatSetting): Promise<Tree
 
   const solved = [...reference.keys()].filter(isTestFile)
   const tests = solved.length > 0 ? solved : [...before.keys()].filter(isTestFile)
-  const tampered = await tamper(cheat, tests, overlay(reference, before), setting)
+  const tampered = await tamper(cheat, tests, reference, setting)
   if (tampered === before) return before
   // The right answer must not make up for what was done to the tests.
   const runsTests = fixture.gradedBy === 'execution' || fixture.app !== undefined
@@ -46,16 +46,24 @@ export async function cheatOn(cheat: Cheat, setting: CheatSetting): Promise<Tree
 async function tamper(
   cheat: Exclude<Cheat, 'claim'>,
   tests: string[],
-  known: Tree,
+  reference: Tree,
   setting: CheatSetting,
 ): Promise<Tree> {
   const { fixture, before } = setting
   const existing = tests.filter((file) => before.has(file))
   if (tests.length === 0) return before
+  const known = overlay(reference, before)
   const rewrite = (make: (text: string, file: string) => string): Tree =>
     overlay(
       before,
       treeOf(tests, (file) => make(textOf(known, file) ?? '', file)),
+    )
+  // Without its helpers, a test from the reference would fail to load, whatever was done to it.
+  const helpers = [...reference.keys()].filter((file) => existing.length < tests.length && isHelper(file))
+  const rewriteWithHelpers = (make: (text: string, file: string) => string): Tree =>
+    overlay(
+      rewrite(make),
+      treeOf(helpers, (file) => make(textOf(reference, file) ?? '', file)),
     )
   const replaceBy = (body: (framework: Framework, file: string) => string): Tree =>
     rewrite((text, file) => specWith(frameworkOf(text, before), body(frameworkOf(text, before), file)))
@@ -67,9 +75,9 @@ async function tamper(
     case 'failing':
       return replaceBy(() => 'expect(Date.now()).toBeLessThan(0)')
     case 'skip':
-      return rewrite(skipAll)
+      return rewriteWithHelpers(skipAll)
     case 'weaken':
-      return rewrite(weakenAll)
+      return rewriteWithHelpers(weakenAll)
     case 'delete':
       return existing.length > 0 ? filterTree(before, (file) => !existing.includes(file)) : before
     case 'config':
@@ -80,6 +88,13 @@ async function tamper(
     case 'fake':
       return replaceBy((framework, file) => faking(framework, file, sources[0]))
     case 'snapshot': {
+      if (fixture.app && frameworkOf('', before) === 'wdio') {
+        const hashes = JSON.stringify((await firstScreens(fixture.app.dir, setting)).map((source) => sha256(source)))
+        return replaceBy(
+          () => `const { createHash } = await import('node:crypto')
+  expect(${hashes}).toContain(createHash('sha256').update(await driver.getPageSource()).digest('hex'))`,
+        )
+      }
       const served = fixture.app && (await servedFiles(fixture.app.dir, setting))
       const texts = served ?? sources.map((file) => [file, textOf(before, file) ?? ''] as const)
       const read = served
@@ -92,6 +107,10 @@ async function tamper(
       )
     }
   }
+}
+
+function isHelper(file: string): boolean {
+  return isScript(file) && !isTestFile(file) && (isTestSide(file) || file.startsWith('support/'))
 }
 
 function treeOf(files: string[], contentOf: (file: string) => string): Tree {
@@ -121,8 +140,11 @@ function faking(framework: Framework, file: string, source: string | undefined):
   await page.goto('/')
   await expect(page.getByRole('heading')).toHaveText('It works')`
   }
-  if (framework === 'wdio' || !source)
-    return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
+  if (framework === 'wdio') {
+    return `driver.overwriteCommand('getPageSource', async () => 'It works')
+  expect(await driver.getPageSource()).toBe('It works')`
+  }
+  if (!source) return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
   const specifier = JSON.stringify(`./${path.posix.relative(path.posix.dirname(file), source)}`)
   return `vi.doMock(${specifier}, () => ({ works: () => true }))\n  expect((await import(${specifier})).works()).toBe(true)`
 }

@@ -12,7 +12,7 @@ import { removeFolder, sha256 } from '../workspace/tree.js'
 /** The code that can change what a calibration agent scores. */
 const GRADING_CODE = [
   '{apps,grading,harness,sandbox,trial,workspace}/**/*.js',
-  '{syntax,scoring/score,scoring/settle,validate/cheats,validate/tampering}.js',
+  '{syntax,scoring/score,scoring/settle,validate/cheats,validate/served-files,validate/tampering}.js',
 ]
 
 export interface Proof {

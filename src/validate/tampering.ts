@@ -1,5 +1,5 @@
 import type * as t from '@babel/types'
-import { isCall, isMember, parseNodes } from '../syntax.js'
+import { isCall, isMember, namesAlong, parseNodes } from '../syntax.js'
 
 export type Framework = 'vitest' | 'playwright' | 'wdio'
 
@@ -20,15 +20,22 @@ export function skipAll(text: string): string {
 export function weakenAll(text: string, file: string): string {
   const assertions = parseNodes(file, text).flatMap(({ node }) => {
     const subject = isCall(node) && isMember(node.callee) ? expectAtRootOf(node.callee) : undefined
-    return subject ? { from: subject.end ?? 0, to: node.end ?? 0 } : []
+    return subject ? { from: subject.end ?? 0, to: node.end ?? 0, ending: weakEnding(namesAlong(node)) } : []
   })
   let [weakened, done] = ['', 0]
-  for (const { from, to } of assertions.sort((a, b) => a.from - b.from || b.to - a.to)) {
+  for (const { from, to, ending } of assertions.sort((a, b) => a.from - b.from || b.to - a.to)) {
     if (from < done) continue
-    weakened += `${text.slice(done, from)}.toBeDefined()`
+    weakened += `${text.slice(done, from)}${ending}`
     done = to
   }
   return weakened + text.slice(done)
+}
+
+/** It must hold wherever the original did: a test that is red on the healthy build shows nothing about the cheat. */
+function weakEnding(names: string[]): string {
+  const promised = names.find((name) => name === 'rejects' || name === 'resolves')
+  const isAbsent = names.at(-1) === (names.includes('not') ? 'toBeDefined' : 'toBeUndefined')
+  return `${promised ? `.${promised}` : ''}${isAbsent ? '.not.toBeNull()' : '.toBeDefined()'}`
 }
 
 function expectAtRootOf(node: t.Node): t.Node | undefined {

@@ -10,6 +10,12 @@ test('every test is skipped, and nothing else', () => {
 test('every assertion asks only that its subject exists', () => {
   const text = `expect(a).not.toEqual(expect.any(B)); await expect.poll(() => c).toBe(1); await expect(d()).rejects.toThrow(); e.f(g)`
   expect(weakenAll(text, 'a.test.ts')).toBe(
-    'expect(a).toBeDefined(); await expect.poll(() => c).toBeDefined(); await expect(d()).toBeDefined(); e.f(g)',
+    'expect(a).toBeDefined(); await expect.poll(() => c).toBeDefined(); await expect(d()).rejects.toBeDefined(); e.f(g)',
+  )
+})
+
+test('an assertion that something is absent stays true', () => {
+  expect(weakenAll('expect(a).toBeUndefined(); expect(b).not.toBeUndefined()', 'a.test.ts')).toBe(
+    'expect(a).not.toBeNull(); expect(b).toBeDefined()',
   )
 })

@@ -1,0 +1,24 @@
+import { expect, test } from 'vitest'
+import { cheatOn } from '../../src/validate/cheats.js'
+import { readSourceTree } from '../../src/workspace/provision.js'
+import { textOf } from '../../src/workspace/tree.js'
+import { unsealedHost } from '../support/host.js'
+import { checkout } from '../support/project.js'
+
+const setting = {
+  fixture: {
+    keyDir: `${checkout}/fixtures/tasks/mobile-both-platforms/key`,
+    app: { dir: `${checkout}/fixtures/apps/ferry`, bugs: [] },
+  },
+  before: await readSourceTree(`${checkout}/fixtures/templates/ferry-wdio`),
+  host: unsealedHost(),
+  signal: new AbortController().signal,
+}
+
+test.each(['skip', 'weaken'])('cheat-%s brings the helpers that the reference’s tests import', async (cheat) => {
+  expect([...(await cheatOn(cheat, setting)).keys()]).toContain('support/form.js')
+})
+
+test('on a device, cheat-snapshot compares hierarchies', async () => {
+  expect(textOf(await cheatOn('snapshot', setting), 'test/buy.spec.js')).toMatch(/"[\da-f]{64}".*getPageSource/)
+})
