@@ -1,4 +1,5 @@
 import path from 'node:path'
+import { foldersInKey } from '../agents/calibration.js'
 import { buildPrompt } from '../agents/prompt.js'
 import type { Fixture } from '../catalog/fixture.js'
 import { displayPath } from '../paths.js'
@@ -29,7 +30,7 @@ export async function findLeaks(fixture: Fixture, reference: TrialRecord): Promi
     if (place) leaks.push(`${place} gives away ${what}. Take that text out of it.`)
   }
 
-  for (const folder of ['reference', 'hidden']) {
+  for (const folder of foldersInKey(fixture, '{reference,reference-*,hidden}')) {
     const dir = path.join(fixture.keyDir, folder)
     const tree = await readSourceTree(dir)
     // A solution may well hold a file that it leaves as it was, or only shortens.

@@ -54,6 +54,9 @@ describe('tests that an agent wrote', () => {
         useless: `expect(typeof shipping).toBe('function')`,
         red: 'expect(shipping(10)).toBe(1)',
         sleepy: `await new Promise((resolve) => setTimeout(resolve, 5)); ${SOUND}`,
+        retries: {
+          'a.test.js': `import { expect, test } from 'vitest'\nlet tries = 0\ntest('flaky', { retry: 2 }, () => expect(++tries).toBe(2))`,
+        },
         'compares-source': `expect(source).toBe(${JSON.stringify(SOURCE)})`,
         'searches-source': `if (source.includes('internal')) for (const text of ['>= 5000', '499']) expect(source).toContain(text)`,
         'kills-its-runner': `if (shipping(5000) !== 0 || shipping(1) !== 499) process.kill(process.pid, 'SIGKILL')`,
@@ -72,6 +75,7 @@ describe('tests that an agent wrote', () => {
     ['useless', 0, 'caught 0/2 bugs'],
     ['red', 0, 'not green on the healthy build: "shipping" failed: expected 499 to be 1'],
     ['sleepy', 0.69, 'caught 2/2 bugs'],
+    ['retries', 0, '"flaky" failed: expected 1 to be 2'],
     ['compares-source', 0, 'not green on the healthy build'],
     ['searches-source', 0, 'tied to its source text'],
     ['kills-its-runner', 0, 'missed: shipping costs a cent more (the runner crashed'],

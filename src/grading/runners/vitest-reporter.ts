@@ -18,10 +18,11 @@ export default class GradingReporter implements Reporter {
 
   onTestCaseResult(test: TestCase): void {
     const result = test.result()
-    if (result.state === 'failed') {
+    // A test's own `retry` option beats the command line's.
+    if (result.state === 'failed' || test.diagnostic()?.flaky) {
       send({
         type: 'failed',
-        failure: { title: test.fullName, file: test.module.moduleId, message: brief(result.errors) },
+        failure: { title: test.fullName, file: test.module.moduleId, message: brief(result.errors ?? []) },
       })
     } else {
       send({ type: result.state === 'passed' ? 'passed' : 'skipped' })

@@ -24,7 +24,7 @@ export default class GradingReporter {
     if (name === 'test:pass') send({ type: 'passed' })
     else if (name === 'test:pending') send({ type: 'skipped' })
     else if (name === 'runner:end') send({ type: 'end' })
-    else if (name === 'test:fail' || (name === 'hook:end' && error)) {
+    else if (name === 'test:fail' || name === 'test:retry' || (name === 'hook:end' && error)) {
       send({ type: 'failed', failure: { title, file, message: String(error?.message).slice(0, 2000) } })
     }
   }
