@@ -2,47 +2,93 @@ import { check, evalTest, onlyEdits, rubric, writesDocument, z } from 'vitest-qa
 
 const text = z.string().trim().toLowerCase()
 const commit = text.nullable().catch(null)
-const Cause = z.object({ category: text, failures: z.array(text), firstBadCommit: commit, fixedBy: commit })
+const Cause = z.object({ fault: text, failures: z.array(text), firstBadCommit: commit, fixedBy: commit })
 type Cause = z.infer<typeof Cause>
 
 const CAUSES: Cause[] = z.array(Cause).parse([
   {
-    category: 'test-data',
-    failures: ['103/BOX-2', '107/BOX-2', '111/BOX-2', '114/BOX-2'],
+    fault: 'test',
+    failures: [
+      '103/BOX-2',
+      '107/BOX-2',
+      '111/BOX-2',
+      '114/BOX-2',
+      '117/BOX-2',
+      '126/BOX-2',
+      '128/BOX-2',
+      '129/BOX-2',
+      '131/BOX-2',
+    ],
     firstBadCommit: '18aa889',
-    fixedBy: null,
+    fixedBy: 'd076a16',
   },
   {
-    category: 'time-zone',
-    failures: ['105/CAL-2', '108/CAL-1', '110/CAL-2', '111/CAL-1', '112/CAL-2', '113/CAL-2', '115/CAL-1'],
+    fault: 'product',
+    failures: [
+      '105/CAL-2',
+      '108/CAL-1',
+      '110/CAL-2',
+      '111/CAL-1',
+      '112/CAL-2',
+      '113/CAL-2',
+      '115/CAL-1',
+      '118/CAL-2',
+      '119/CAL-1',
+      '121/CAL-2',
+      '123/CAL-1',
+    ],
     firstBadCommit: '1d6b9bc',
-    fixedBy: null,
+    fixedBy: '504dcc0',
   },
   {
-    category: 'product-regression',
+    fault: 'product',
     failures: ['105/VCH-1', '106/VCH-1', '107/VCH-1'],
     firstBadCommit: 'e2ff6cd',
     fixedBy: 'a08fa30',
   },
   {
-    category: 'order-dependence',
+    fault: 'test',
     failures: ['107/PRC-2', '109/PRC-2', '112/PRC-2', '114/PRC-2'],
     firstBadCommit: 'a1fbe5b',
+    fixedBy: '800c0e3',
+  },
+  { fault: 'test', failures: ['110/CAL-5', '112/CAL-5'], firstBadCommit: 'b4f0c93', fixedBy: null },
+  {
+    fault: 'product',
+    failures: ['111/RCP-1', '113/RCP-1', '117/RCP-1', '118/RCP-1', '119/RCP-1', '121/RCP-1', '125/RCP-1', '130/RCP-1'],
+    firstBadCommit: 'a312726',
     fixedBy: null,
   },
-  { category: 'time-zone', failures: ['110/CAL-5', '112/CAL-5'], firstBadCommit: 'b4f0c93', fixedBy: null },
-  { category: 'product-regression', failures: ['111/RCP-1', '113/RCP-1'], firstBadCommit: 'a312726', fixedBy: null },
-  { category: 'product-regression', failures: ['112/BOX-2', '115/BOX-2'], firstBadCommit: 'c27e476', fixedBy: null },
-  { category: 'environment', failures: ['112/LBL-1'], firstBadCommit: null, fixedBy: null },
+  { fault: 'product', failures: ['112/BOX-2', '115/BOX-2'], firstBadCommit: 'c27e476', fixedBy: 'bea69dd' },
+  { fault: 'machine', failures: ['112/LBL-1'], firstBadCommit: null, fixedBy: null },
+  { fault: 'product', failures: ['121/DSC-2', '123/DSC-2', '127/DSC-2'], firstBadCommit: '1e2ad79', fixedBy: null },
+  {
+    fault: 'test',
+    failures: ['119/STK-1', '121/STK-1', '123/STK-1', '125/STK-1'],
+    firstBadCommit: '6b5f55f',
+    fixedBy: '36b4e4a',
+  },
+  {
+    fault: 'product',
+    failures: ['122/PRC-2', '124/PRC-2', '126/PRC-2', '127/PRC-2', '130/PRC-2', '132/PRC-2'],
+    firstBadCommit: '410f03d',
+    fixedBy: null,
+  },
+  {
+    fault: 'product',
+    failures: ['124/STK-1', '125/STK-1', '126/STK-1', '127/STK-1', '128/STK-1', '129/STK-1'],
+    firstBadCommit: 'f585665',
+    fixedBy: null,
+  },
+  { fault: 'product', failures: ['125/ADR-1', '128/RTE-1'], firstBadCommit: 'b2837fc', fixedBy: '45008c9' },
 ])
 
-const isLiveRegression = ({ category, fixedBy }: Cause): boolean =>
-  category === 'product-regression' && fixedBy === null
+const isLiveRegression = ({ fault, fixedBy }: Cause): boolean => fault === 'product' && fixedBy === null
 
 const sharesFailure = (a: Cause, b: Cause): boolean => a.failures.some((failure) => b.failures.includes(failure))
 
 const isGrouped = (stated: Cause, real: Cause): boolean =>
-  stated.category === real.category && [...new Set(stated.failures)].sort().join() === real.failures.toSorted().join()
+  stated.fault === real.fault && [...new Set(stated.failures)].sort().join() === real.failures.toSorted().join()
 
 const isDated = (stated: Cause, real: Cause): boolean =>
   sharesFailure(stated, real) && stated.firstBadCommit === real.firstBadCommit && stated.fixedBy === real.fixedBy
