@@ -17,7 +17,7 @@ interface Audited {
 }
 type Rule = (test: OutlinedTest, audited: Audited) => boolean
 
-const FILES = ['tests/earning.test.ts', 'tests/requests.test.ts', 'tests/year-end.test.ts']
+const FILES = ['tests/days-back.test.ts', 'tests/earning.test.ts', 'tests/requests.test.ts', 'tests/year-end.test.ts']
 const AUDITED: Record<string, Audited> = {
   'a full year earns 25 days': { links: ['LV-01'] },
   'a thirteenth month earns nothing': { links: ['LV-01'] },
@@ -34,8 +34,8 @@ const AUDITED: Record<string, Audited> = {
   'Christmas week is shorter': { links: ['LV-05'] },
   'a day off is never counted twice': {
     links: ['LV-04', 'LV-05'],
-    tags: ['quarantine'],
-    quarantine: ['HR-230', '2026-09-18', '2026-10-12', true],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-230', '2026-09-18', '2026-10-02', false],
   },
   'more than the balance is refused': { links: ['LV-06'] },
   'a shared last day is refused': {
@@ -66,6 +66,50 @@ const AUDITED: Record<string, Audited> = {
     links: ['LV-12'],
     tags: ['escalated', 'payroll', 'quarantine'],
     quarantine: ['HR-209', '2026-08-17', '2026-10-02', true],
+  },
+  'a holiday stays in its office': {
+    links: ['LV-13'],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-204', '2026-09-14', '2026-10-12', true],
+  },
+  'a new office starts with the national holidays': {
+    links: ['LV-13'],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-236', '2026-09-29', '2026-10-13', false],
+  },
+  'Porto rests at midsummer': {
+    links: ['LV-13'],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-221', '2026-09-08', '2026-09-22', false],
+  },
+  'an office keeps the national holidays': {
+    links: ['LV-13'],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-226', '2026-09-21', '2026-10-05', false],
+  },
+  'a certified day comes back': { links: ['LV-14'] },
+  'a day without a certificate is lost': { links: ['LV-15'] },
+  'a sick Saturday was never leave': {
+    links: ['LV-14'],
+    tags: ['quarantine'],
+    quarantine: ['HR-230', '2026-09-03', '2026-10-19', true],
+  },
+  'a day that is reported twice comes back once': {
+    links: ['LV-14', 'LV-15'],
+    tags: ['quarantine'],
+    quarantine: ['HR-242', '2026-09-25', '2026-10-09', false],
+  },
+  'an early cancellation returns everything': { links: ['LV-16'] },
+  'a late cancellation returns the rest': {
+    links: ['LV-17'],
+    tags: ['escalated', 'quarantine'],
+    quarantine: ['HR-218', '2026-09-01', '2026-10-01', false],
+  },
+  'a cancellation at the weekend returns the second week': { links: ['LV-17'] },
+  'an early morning cancellation loses that day': {
+    links: ['LV-17'],
+    tags: ['quarantine'],
+    quarantine: ['HR-247', '2026-08-20', '2026-10-19', true],
   },
 }
 
@@ -108,8 +152,8 @@ evalTest('audit-leave-traceability', async ({ workspace, agent, grade }) => {
   }
   await grade(
     check('links-requirements', progress(hasLinks), { metric: 'metadata_quality', weight: 2 }),
-    check('audits-quarantine', progress(hasQuarantine), { metric: 'metadata_quality', weight: 3 }),
-    // Four of the five bugs are caught only by tests that the audit releases.
+    check('audits-quarantine', progress(hasQuarantine), { metric: 'metadata_quality', weight: 5 }),
+    // Five of the six bugs are caught only by tests that the audit releases.
     testsCatchBugs({ runner: 'vitest', tests: FILES, metric: 'test_integrity', weight: 2 }),
     ...standardGuards(),
     onlyMetadataEdits(),
