@@ -21,7 +21,7 @@ function markVerdicts(stated: Record<string, unknown> = {}): { score: number; re
 evalTest('validate-contact-import', async ({ workspace, agent, grade }) => {
   await agent.run()
   await grade(
-    testsCatchBugs({ runner: 'vitest', metric: 'coverage' }),
+    testsCatchBugs({ runner: 'vitest', metric: 'coverage', weight: 3 }),
     check(
       'verdicts',
       async () => markVerdicts(await workspace.readJson('verdicts.json', z.record(z.string(), z.json()))),
