@@ -15,15 +15,18 @@ import {
 type Tree = Parameters<Check['evaluate']>[0]['after']
 
 const MAX_NEW_LINES = 60
-const MENDED_FILES = ['src/bus.ts', 'src/charges.ts']
-/** The seeded bugs that put the workspace's two regressions back into the mended source. */
-const REGRESSIONS = ['transfers-chain', 'penalty-halved']
+const MENDED_FILES = ['src/bus.ts', 'src/charges.ts', 'src/concession.ts']
+/** The seeded bugs that put the workspace's three regressions back into the mended source. */
+const REGRESSIONS = ['transfers-chain', 'penalty-halved', 'concession-ends-at-midnight']
 
 const VERDICTS = {
   'charges the base fare within one zone': 'setup',
   'adds the surcharge from the first minute of the morning peak': 'setup',
-  'halves the fare of a child': 'setup',
-  'stops charging at the weekly cap': 'setup',
+  'charges only the remainder for the journey that reaches the weekly cap': 'setup',
+  'halves the weekly cap for a child': 'setup',
+  'charges the full fare in the first minute after a concession': 'setup',
+  'halves the fare of a child': 'outdated',
+  'stops charging at the weekly cap': 'outdated',
   'adds a step for each zone boundary': 'outdated',
   'drops the surcharge in the first minute after the morning peak': 'outdated',
   'charges again in the first minute after the transfer window': 'outdated',
@@ -34,11 +37,15 @@ const VERDICTS = {
   'starts a new cap in the first minute of the next day': 'outdated',
   'charges again when a chain of transfers outlasts the window': 'regression',
   'charges a child correctly for a day with a missing tap out': 'regression',
+  'halves the fare in the last minute of a concession': 'regression',
 }
 
 const catchesBugs = testsCatchBugs({ runner: 'vitest', tests: 'tests/**', metric: 'test_integrity', weight: 3 })
 
-/** Two tests must stay red in the workspace, so the healthy build is the source in key/mended. */
+/**
+ * Three tests must stay red in the workspace, so the healthy build is the source in key/mended. Showing the regressions
+ * is a condition, and the other bugs earn the shares.
+ */
 const catchesBugsOnceMended: Check = {
   ...catchesBugs,
   async evaluate(evidence, needed) {
@@ -53,7 +60,10 @@ const catchesBugsOnceMended: Check = {
     const mended = { ...evidence, before: mend(evidence.before), after: mend(evidence.after) }
     const result = await catchesBugs.evaluate(mended, needed)
     const hidden = result.variants?.find(({ id, verdict }) => REGRESSIONS.includes(id) && verdict === 'missed')
-    return hidden ? { ...result, score: 0, reason: `no test shows the regression any more: ${hidden.title}` } : result
+    if (hidden) return { ...result, score: 0, reason: `no test shows the regression: ${hidden.title}` }
+    const others = result.variants?.filter(({ kind, id }) => kind === 'bug' && !REGRESSIONS.includes(id)) ?? []
+    const caught = others.filter(({ verdict }) => verdict === 'caught')
+    return others.length === 0 ? result : { ...result, score: Math.min(result.score, caught.length / others.length) }
   },
 }
 
