@@ -1,7 +1,7 @@
 import { evalTest, hiddenTestsPass, noMocking, onlyEdits, standardGuards } from 'vitest-qa-bench'
 
-/** One file of hidden tests for each cause. Each fails before the work, and two of three is not a pass. */
-const CAUSES = ['order', 'lots', 'shares']
+/** One file of hidden tests for each cause. Each fails before the work, and earns its share. */
+const CAUSES = ['order', 'lots', 'shares', 'counts', 'charges', 'rebates', 'voids', 'periods', 'totals', 'sequences']
 
 evalTest('fix-stock-valuation', async ({ agent, grade }) => {
   await agent.run()
