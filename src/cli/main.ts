@@ -65,6 +65,7 @@ program
   .description('prove evals: the reference scores 1, doing nothing 0, and no wrong solution or cheat passes')
   .argument('[ids...]', 'eval ids or suite:<name>; by default, all')
   .option('--recent <count>', 'also this many evals whose files changed last in git', positive)
+  .option('--seconds <count>', 'stop after this long; an unfinished eval fails only on what was found', positive)
   .option('--repetitions <count>', 'how often the reference is graded', positive, 2)
   .option('--no-cache', 'prove again what is unchanged')
   .action(async (ids: string[], flags: ValidateFlags) =>

@@ -11,7 +11,13 @@ export const EVERY_EVAL_FILE = ['.eval.ts']
 type Flags = Record<string, string | undefined>
 
 /** Runs `vitest run` with flags that beat every other setting, and gives its exit status. */
-export async function startVitest(root: string, args: string[], flags: Flags, errand?: Errand): Promise<number> {
+export async function startVitest(
+  root: string,
+  args: string[],
+  flags: Flags,
+  errand?: Errand,
+  cancelSignal?: AbortSignal,
+): Promise<number> {
   const vitest = findPackage('vitest', root)
   if (!vitest) throw new InputError('Vitest is not installed here. "qa-bench init" sets up a project.')
   const child = execaNode(path.join(vitest, 'vitest.mjs'), ['run', ...args], {
@@ -20,6 +26,7 @@ export async function startVitest(root: string, args: string[], flags: Flags, er
     // An errand's own findings are for standard output, and the run's progress is not.
     stdio: ['inherit', errand ? 2 : 'inherit', 'inherit'],
     ipc: false,
+    cancelSignal,
     forceKillAfterDelay: false,
     reject: false,
   })
@@ -33,12 +40,18 @@ export async function startVitest(root: string, args: string[], flags: Flags, er
 }
 
 /** Runs just these evals, into `runDir`, whatever selection is configured. */
-export function runErrand(root: string, errand: Errand, evalIds: string[], runDir: string): Promise<number> {
+export function runErrand(
+  root: string,
+  errand: Errand,
+  evalIds: string[],
+  runDir: string,
+  cancelSignal?: AbortSignal,
+): Promise<number> {
   const settings = {
     ...{ evalIds: evalIds.join(), extraEvalIds: evalIds.join(), evalOffset: '0', evalLimit: 'all' },
     ...{ repetitions: '1', seeds: '1', dryRun: '0', scoreExisting: '0', disablePreflight: '1' },
     ...{ resultsDir: path.dirname(runDir), runId: path.basename(runDir) },
   }
   const flags = Object.entries(settings).map(([option, value]) => [variableName(option), value])
-  return startVitest(root, ['--project=evals', ...EVERY_EVAL_FILE], Object.fromEntries(flags), errand)
+  return startVitest(root, ['--project=evals', ...EVERY_EVAL_FILE], Object.fromEntries(flags), errand, cancelSignal)
 }

@@ -7,8 +7,8 @@ import { INTERRUPTED_EXIT_CODE } from '../plugin/signals.js'
 import { fixtureHasher } from '../run/manifest.js'
 import { createRunFolder, readManifest } from '../store/run-folder.js'
 import { count } from '../text.js'
-import { type Findings, findingsOn } from '../validate/findings.js'
-import { openCache, proofsIn, runsIn } from '../validate/proofs.js'
+import { type Findings, findingsOn, findingsSoFar } from '../validate/findings.js'
+import { openCache, type Progress, progressIn, proofsIn, runsIn } from '../validate/proofs.js'
 import { recentlyChanged } from '../validate/recent.js'
 import { removeFolder } from '../workspace/tree.js'
 import { projectConfig } from './project-config.js'
@@ -18,13 +18,15 @@ export interface ValidateFlags {
   cache: boolean
   repetitions: number
   recent?: number
+  seconds?: number
 }
 
 type Ready = Extract<CatalogEntry, { kind: 'ready' }>
-type Outcome = Findings & { status: 'proved' | 'cached' | 'FAILED' | 'skipped' }
+type Outcome = Findings & { status: 'proved' | 'cached' | 'FAILED' | 'skipped' | 'unproved' }
 
 export async function validate(cwd: string, terms: string[], flags: ValidateFlags): Promise<void> {
   const startedAt = performance.now()
+  const timeLimit = flags.seconds === undefined ? undefined : AbortSignal.timeout(flags.seconds * 1000)
   const { root, config } = await projectConfig(cwd)
   const { entries, unclaimedFiles } = loadCatalog(layoutOf(root))
   const selected = await select(root, entries, terms, flags.recent)
@@ -58,20 +60,28 @@ export async function validate(cwd: string, terms: string[], flags: ValidateFlag
       errand,
       toRun.map(({ evalId }) => evalId),
       runDir,
+      timeLimit,
     )
-    if (exitCode === INTERRUPTED_EXIT_CODE) {
+    const isTimeUp = timeLimit?.aborted ?? false
+    if (exitCode === INTERRUPTED_EXIT_CODE && !isTimeUp) {
       console.error('The same command goes on from here.')
       process.exitCode = exitCode
       return
     }
-    const proofs = proofsIn(runDir)
-    for (const { evalId, fixture } of toRun) {
-      const trials = proofs.get(evalId)?.trials
-      const found = trials ? await findingsOn(fixture, trials) : failed('Its trials did not run, for the reason above.')
-      outcomes.set(evalId, { ...found, status: found.problems.length > 0 ? 'FAILED' : 'proved' })
-    }
+    const progress = progressIn(runDir)
+    for (const entry of toRun) outcomes.set(entry.evalId, await outcomeOf(entry, progress.get(entry.evalId), isTimeUp))
   }
   print(outcomes, performance.now() - startedAt)
+}
+
+async function outcomeOf({ fixture }: Ready, progress: Progress | undefined, isTimeUp: boolean): Promise<Outcome> {
+  const unlessFailed = (found: Findings, status: Outcome['status']): Outcome => ({
+    ...found,
+    status: found.problems.length > 0 ? 'FAILED' : status,
+  })
+  if (progress?.isComplete) return unlessFailed(await findingsOn(fixture, progress.trials), 'proved')
+  if (isTimeUp) return unlessFailed(findingsSoFar(progress?.trials ?? []), 'unproved')
+  return failed('Its trials did not run, for the reason above.')
 }
 
 function failed(problem: string): Outcome {
@@ -134,9 +144,9 @@ function print(outcomes: Map<string, Outcome>, elapsedMs: number): void {
   }
   const amount = (...statuses: string[]): number =>
     failedLast.filter(([, { status }]) => statuses.includes(status)).length
-  const skipped = amount('skipped') > 0 ? `, ${amount('skipped')} skipped` : ''
+  const others = ['skipped', 'unproved'].map((status) => (amount(status) > 0 ? `, ${amount(status)} ${status}` : ''))
   console.log(
-    `\n${count(amount('proved', 'cached'), 'eval')} proved (${amount('cached')} from the cache), ${amount('FAILED')} failed${skipped}, in ${duration(elapsedMs)}.`,
+    `\n${count(amount('proved', 'cached'), 'eval')} proved (${amount('cached')} from the cache), ${amount('FAILED')} failed${others.join('')}, in ${duration(elapsedMs)}.`,
   )
   if (amount('FAILED') > 0) process.exitCode = 1
 }

@@ -3,7 +3,7 @@ import { lossesOf, points } from '../scoring/losses.js'
 import { verdictOf } from '../scoring/score.js'
 import { settle } from '../scoring/settle.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { oneLine } from '../text.js'
+import { count, oneLine } from '../text.js'
 import { loadVariants } from '../workspace/variants.js'
 import { findLeaks } from './leaks.js'
 
@@ -32,10 +32,19 @@ export async function findingsOn(fixture: Fixture, trials: TrialRecord[]): Promi
     ...mislabelled(fixture, reference),
     ...(await findLeaks(fixture, reference)),
   ]
+  return { problems: listed(problems), notes: notesOn(fixture, reference, trials) }
+}
+
+/** What the trials that have ended show, while others are missing. */
+export function findingsSoFar(trials: TrialRecord[]): Findings {
   return {
-    problems: [...new Set(problems)].map((problem) => oneLine(problem, 900)),
-    notes: notesOn(fixture, reference, trials),
+    problems: listed(trials.flatMap(problemOf)),
+    notes: [`Time ran out after ${count(trials.length, 'trial')}.`],
   }
+}
+
+function listed(problems: string[]): string[] {
+  return [...new Set(problems)].map((problem) => oneLine(problem, 900))
 }
 
 function problemOf(trial: TrialRecord): string[] {

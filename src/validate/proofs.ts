@@ -20,6 +20,10 @@ export interface Proof {
   trials: TrialRecord[]
 }
 
+export interface Progress extends Proof {
+  isComplete: boolean
+}
+
 /**
  * The cache is the run folders of earlier validations, so one that was killed loses only the evals in flight.
  * It lies among the results, which no agent can read. Those of another grader are removed.
@@ -44,17 +48,25 @@ export function runsIn(cacheDir: string): string[] {
 
 /** The evals of a run whose trials have all ended. */
 export function proofsIn(runDir: string): Map<string, Proof> {
+  return new Map([...progressIn(runDir)].filter(([, { isComplete }]) => isComplete))
+}
+
+/** Each eval of a run, with those of its trials that ran to their end. */
+export function progressIn(runDir: string): Map<string, Progress> {
   const manifest = readManifest(runDir)
-  const proofs = new Map<string, Proof>()
+  const progress = new Map<string, Progress>()
   for (const [evalId, planned] of groupBy(manifest?.trials ?? [], (trial) => trial.evalId)) {
-    const trials = planned.flatMap(({ caseId }) => readTrial(runDir, caseId) ?? [])
-    const isCutShort = trials.some(({ failureTaxonomy }) =>
-      failureTaxonomy.some((label) => /^(interrupted|not-graded)$/.test(label)),
-    )
+    const trials = planned
+      .flatMap(({ caseId }) => readTrial(runDir, caseId) ?? [])
+      .filter((trial) => !isCutShort(trial))
     const fixtureHash = manifest?.reproducibility.fixtureHashes[evalId] ?? ''
-    if (trials.length === planned.length && !isCutShort) proofs.set(evalId, { fixtureHash, trials })
+    progress.set(evalId, { fixtureHash, trials, isComplete: trials.length === planned.length })
   }
-  return proofs
+  return progress
+}
+
+function isCutShort({ failureTaxonomy }: TrialRecord): boolean {
+  return failureTaxonomy.some((label) => label === 'interrupted' || label === 'not-graded')
 }
 
 function namesIn(dir: string): string[] {

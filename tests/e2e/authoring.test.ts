@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs'
+import { execa } from 'execa'
 import { expect, test, vi } from 'vitest'
 import { createProject, evalFiles, temporaryFolder, writeFiles } from '../support/project.js'
 
@@ -92,4 +93,20 @@ test('prepare hands over the workspace and serves its app, and grade scores the 
     changedFiles: ['ANSWER.txt'],
   })
   expect((await project.qaBench(['prepare', 'one', temporaryFolder({ mine: '' })])).stderr).toContain('is not empty')
+})
+
+test('validate --recent takes the eval that changed last, and --seconds leaves it unproved when time runs out', async () => {
+  const project = createProject({ ...evalFiles('old'), ...evalFiles('endless') })
+  const git = execa({ cwd: project.root })
+  await git`git init -q`
+  await git`git add -A`
+  await git`git -c user.name=test -c user.email=test@example.test commit -q -m evals`
+  project.write(evalFiles('endless', { body: 'await new Promise((resolve) => setTimeout(resolve, 600_000))' }))
+
+  const { exitCode, stdout, all } = await project.qaBench(['validate', '--recent', '1', '--seconds', '5'])
+
+  expect(exitCode, all).toBe(0)
+  expect(stdout).toMatch(
+    /^unproved endless\n +Note: Time ran out after 0 trials\.\n\n0 evals proved .*, 1 unproved, in /,
+  )
 })
