@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest'
-import { agents, configWith, createProject, evalFiles } from '../support/project.js'
+import { agents, configWith, createProject, evalFiles } from '../../support/project.js'
 
 const OWN_SETTINGS = `globals: true, testTimeout: 1234, setupFiles: ['./setup.js']`
 const EVAL_PROJECT = `{ plugins: [qaBench()], test: { name: 'evals' } }`

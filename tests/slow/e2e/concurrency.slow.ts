@@ -1,7 +1,7 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
 import { expect, onTestFinished, test } from 'vitest'
-import { agents, createProject, evalFiles, temporaryFolder } from '../support/project.js'
+import { agents, createProject, evalFiles, temporaryFolder } from '../../support/project.js'
 
 /** Holds each request to /agent or /grade until the test lets it go, so that nothing here depends on timing. */
 async function startGate() {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { checkout, createProject, evalFiles } from '../support/project.js'
+import { checkout, createProject, evalFiles } from '../../support/project.js'
 
 const CART_SCRIPT = readFileSync(`${checkout}/fixtures/apps/shop/source/public/cart.js`, 'utf8')
 

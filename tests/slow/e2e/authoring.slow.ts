@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs'
 import { execa } from 'execa'
 import { expect, test, vi } from 'vitest'
-import { createProject, evalFiles, temporaryFolder, writeFiles } from '../support/project.js'
+import { createProject, evalFiles, temporaryFolder, writeFiles } from '../../support/project.js'
 
 test('a new eval validates as it is, and is proved again only when it changes', async () => {
   const project = createProject()

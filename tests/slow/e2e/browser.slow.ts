@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { needBrowser, needSealing, SANDBOXES } from '../support/machine.js'
-import { agents, createProject, evalFiles, temporaryFolder } from '../support/project.js'
+import { needBrowser, needSealing, SANDBOXES } from '../../support/machine.js'
+import { agents, createProject, evalFiles, temporaryFolder } from '../../support/project.js'
 
 const SPEC = `import { expect, test } from '@playwright/test'
 test('a locked account is told so', async ({ page }) => {

@@ -1,6 +1,6 @@
 import { readdirSync } from 'node:fs'
 import { expect, test } from 'vitest'
-import { agents, createProject, evalFiles, temporaryFolder } from '../support/project.js'
+import { agents, createProject, evalFiles, temporaryFolder } from '../../support/project.js'
 
 const print = (line) => `echo '${JSON.stringify(line)}'`
 const USAGE = print({ type: 'result', usage: { input_tokens: 900, output_tokens: 100 } })

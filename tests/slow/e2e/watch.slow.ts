@@ -1,6 +1,6 @@
 import { readdirSync, rmSync } from 'node:fs'
 import { expect, onTestFinished, test } from 'vitest'
-import { agents, createProject, evalFiles } from '../support/project.js'
+import { agents, createProject, evalFiles } from '../../support/project.js'
 
 test('watch mode reruns just the evals that use a changed file, with every check of each calibration agent', async () => {
   const project = createProject({
