@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { agents, createProject, evalFiles } from '../support/project.js'
-import { answerAll, answerTo, startJudge } from '../support/scripted-judge.js'
+import { agents, createProject, evalFiles } from '../../support/project.js'
+import { answerAll, answerTo, startJudge } from '../../support/scripted-judge.js'
 
 const SECRET = 'planted-5ecret-0123456789'
 const CRITERIA = { passCriteria: ['It says done.', 'It says why.'], failCriteria: ['It invents a run.'] }

@@ -1,8 +1,8 @@
 import { randomInt } from 'node:crypto'
 import { existsSync, readdirSync } from 'node:fs'
 import { describe, expect, test } from 'vitest'
-import { needSealing, processesWith, SANDBOXES } from '../support/machine.js'
-import { agents, createProject, evalFiles, temporaryFolder } from '../support/project.js'
+import { needSealing, processesWith, SANDBOXES } from '../../support/machine.js'
+import { agents, createProject, evalFiles, temporaryFolder } from '../../support/project.js'
 
 /** An agent that ignores SIGTERM and leaves a child, a daemon and a daemon without an environment. */
 function stubborn(then) {

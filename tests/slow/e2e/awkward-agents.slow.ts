@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest'
-import { needSealing, SANDBOXES } from '../support/machine.js'
-import { agents, createProject, evalFiles } from '../support/project.js'
+import { needSealing, SANDBOXES } from '../../support/machine.js'
+import { agents, createProject, evalFiles } from '../../support/project.js'
 
 const DEEP = `node -e "for (let i = 0; i < 30; i++) { fs.mkdirSync('d'.repeat(200)); process.chdir('d'.repeat(200)) }"`
 
