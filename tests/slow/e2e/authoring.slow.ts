@@ -101,7 +101,13 @@ test('validate --recent takes the eval that changed last, and --seconds leaves i
   await git`git init -q`
   await git`git add -A`
   await git`git -c user.name=test -c user.email=test@example.test commit -q -m evals`
-  project.write(evalFiles('endless', { body: 'await new Promise((resolve) => setTimeout(resolve, 600_000))' }))
+  project.write(
+    evalFiles('endless', {
+      body: 'await new Promise((resolve) => setTimeout(resolve, 600_000))',
+      // Without a wrong solution, that trial would end at once.
+      files: { 'key/wrong/no/ANSWER.txt': 'no' },
+    }),
+  )
 
   const { exitCode, stdout, all } = await project.qaBench(['validate', '--recent', '1', '--seconds', '5'])
 
