@@ -1,12 +1,5 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
-  test: {
-    dir: 'tests/slow',
-    include: ['**/*.slow.ts'],
-    testTimeout: 900_000,
-    hookTimeout: 180_000,
-    fileParallelism: false,
-    maxWorkers: 3,
-  },
+  test: { dir: 'tests/slow', include: ['*.slow.ts'], testTimeout: 900_000, fileParallelism: false },
 })
