@@ -2,7 +2,13 @@ import { stringify } from 'csv-stringify/sync'
 import { judgedShareOf } from '../src/scoring/summary.js'
 import { type Entry, entriesOf } from '../src/store/entries.js'
 import type { RatedTrial, RunFile } from '../src/store/report-schema.js'
-import { CSV_COLUMNS, type CsvColumn, escapeCell } from '../src/store/scores-csv.js'
+import {
+  CONDUCT_CSV_COLUMNS,
+  type ConductColumn,
+  CSV_COLUMNS,
+  type CsvColumn,
+  escapeCell,
+} from '../src/store/scores-csv.js'
 import { oneLine } from '../src/text.js'
 import { lossesOf } from './format.js'
 
@@ -17,14 +23,18 @@ export function renderCsv(report: RunFile): string {
   })
 }
 
-function rowOf(entry: Entry<RatedTrial>): Record<CsvColumn, string | number | boolean | null | undefined> {
+type Cell = string | number | boolean | null | undefined
+
+function rowOf(entry: Entry<RatedTrial>): Record<CsvColumn, Cell> {
   const { trial, labels, agent, judge } = entry
+  const hunt = trial.score === null ? undefined : trial.hunt
   const usage = trial.tokenUsage
   const whole = (amount: number | null): number | null => amount && Math.round(amount)
   const ofFailedAttempts = (field: 'totalTokens' | 'estimatedCostUsd'): number | null => {
     const known = trial.failedAttempts.flatMap(({ tokenUsage }) => tokenUsage[field] ?? [])
     return known.length > 0 ? known.reduce((sum, amount) => sum + amount) : null
   }
+  const conduct = Object.entries(CONDUCT_CSV_COLUMNS).map(([column, field]) => [column, trial.conduct?.[field]])
   const measured = usage.partial ? 'partial' : usage.source && 'measured'
   return {
     run_id: entry.runId,
@@ -73,5 +83,12 @@ function rowOf(entry: Entry<RatedTrial>): Record<CsvColumn, string | number | bo
     fixture_hash: entry.fixtureHash,
     prompt_hash: entry.promptHash,
     trial_key: entry.origin,
+    ...{ hunt_app: hunt?.app, hunt_area: hunt?.area, hunt_seed: hunt?.seed, bugs_on: hunt?.bugsOn.join('|') },
+    ...{ bug_count: hunt?.bugCount, total_severity: hunt?.totalSeverity, reached_limit: hunt?.reachedLimit },
+    ...{ findings: hunt?.findings, correct: hunt?.correct, incorrect: hunt?.incorrect, unmatched: hunt?.unmatched },
+    ...{ duplicates: hunt?.duplicates, outside_area: hunt?.outsideArea },
+    ...{ precision: hunt?.precision, recall: hunt?.recall, severity_score: hunt?.severityScore },
+    ...{ context_provider: agent.contextProvider, max_loops: agent.maxLoops },
+    ...(Object.fromEntries(conduct) as Record<ConductColumn, Cell>),
   }
 }

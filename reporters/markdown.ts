@@ -3,12 +3,15 @@ import type { Report } from '../src/store/report-schema.js'
 import { count, oneLine } from '../src/text.js'
 import {
   agentTables,
+  areaTables,
   breakdownTables,
   comparisonTable,
   conclusionsOf,
   evalTable,
+  findingTables,
   lossTable,
   measureTable,
+  modeTables,
   spendTable,
   type Table,
   tableNotes,
@@ -16,7 +19,7 @@ import {
 
 export function renderMarkdown(report: Report): string {
   const tables = [
-    ...[comparisonTable(report), spendTable(report), evalTable(report)],
+    ...[comparisonTable(report), spendTable(report), evalTable(report), ...areaTables(report)],
     ...[...breakdownTables(report), measureTable(report), lossTable(report)],
   ]
   return [renderOverview(report), ...tables.flatMap(section)].join('\n')
@@ -44,7 +47,7 @@ export function renderFindings(report: Report): string {
   const proxyConclusions = conclusionsOf(report, 'deterministic-proxy').map((line) => `(deterministic-proxy) ${line}`)
   return [
     ...diagnostics.warnings.map((warning) => `> ${plain(warning)}\n`),
-    ...agentTables(report).flatMap(section),
+    ...[...agentTables(report), ...findingTables(report), ...modeTables(report)].flatMap(section),
     ...tableNotes(report).map((note) => `${plain(note)}\n`),
     ...list('What follows', [...conclusionsOf(report, 'real'), ...proxyConclusions]),
     ...list(

@@ -1,9 +1,11 @@
 import type { CommandAgent } from '../src/agents/agent.js'
-import { shellQuote } from '../src/agents/command-template.js'
+import { asWord } from '../src/agents/command-template.js'
 import { invocationOf, placesUnder } from '../src/agents/invocation.js'
 import { profileOf } from '../src/agents/profile.js'
+import { LONGEST_HUNT_HOURS } from '../src/config/schema.js'
+import { splitMode } from '../src/context/modes.js'
 import type { JudgeSetup } from '../src/judge/setup.js'
-import type { PlannedEval } from '../src/run/context.js'
+import type { PlannedEval, PlannedTrial } from '../src/run/context.js'
 import { secretsOf } from '../src/run/desk.js'
 import { type Plan, trialsIn } from '../src/run/plan.js'
 import { Redactor } from '../src/sandbox/redact.js'
@@ -13,25 +15,50 @@ import { duration } from './format.js'
 
 /** What is about to run and, where an agent may cost money, how long that can take. */
 export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = new Set()): string[] {
-  const { parallelism, timeoutSeconds, scoreExisting } = plan.config.settings
+  const {
+    parallelism,
+    timeoutSeconds,
+    timeLimit = LONGEST_HUNT_HOURS * 3600,
+    scoreExisting,
+    maxLoops,
+  } = plan.config.settings
+  const shard = plan.shard ? `, shard ${plan.shard.index}/${plan.shard.count}` : ''
   const trials = trialsIn(plan)
   const agents = [...new Set(trials.map(({ agent }) => agent))]
   const canRun = ({ blockedBy, fixture }: PlannedEval): boolean =>
     !blockedBy && !scoreExisting && (fixture.gradedBy !== 'judge' || plan.judge !== undefined)
-  const paid = trialsIn({ evals: plan.evals.filter(canRun) }).filter(
-    ({ play, caseId }) => !play && !alreadyScored.has(caseId),
-  )
-  const worstCase = duration(Math.ceil(paid.length / parallelism) * timeoutSeconds * 1000)
-  return [
-    `${count(trials.length, 'trial')} of ${count(plan.evals.length, 'eval')} (${plan.suite}) with ${agents.join(', ')}`,
-    ...(alreadyScored.size > 0 ? [`Resuming: ${count(alreadyScored.size, 'trial')} already scored`] : []),
-    ...(paid.length > 0
+  const worstCase = (noun: string, evals: PlannedEval[], seconds: number): string[] => {
+    const launchesOf = ({ agent }: PlannedTrial): number =>
+      noun !== 'hunt' && splitMode(agent).mode === 'loop-enabled-harness' ? maxLoops : 1
+    const length = trialsIn({ evals: evals.filter(canRun) })
+      .filter(({ play, caseId }) => !play && !alreadyScored.has(caseId))
+      .reduce((sum, trial) => sum + launchesOf(trial), 0)
+    const total = duration(Math.ceil(length / parallelism) * seconds * 1000)
+    return length > 0
       ? [
-          `${count(paid.length, 'agent run')}, ${parallelism} at a time, ${timeoutSeconds} s each at most: worst case ${worstCase}, plus grading and retries after outages`,
+          `${count(length, noun)}, ${parallelism} at a time, ${seconds} s each at most: worst case ${total}, plus grading and retries after outages`,
         ]
-      : []),
-    ...plan.agents.flatMap((agent) =>
-      agent.kind === 'command' && agents.includes(agent.name) ? describeBilling(agent) : [],
+      : []
+  }
+  return [
+    `${count(trials.length, 'trial')} of ${count(plan.evals.length, 'eval')} (${plan.suite}${shard}) with ${agents.join(', ')}`,
+    ...(alreadyScored.size > 0 ? [`Resuming: ${count(alreadyScored.size, 'trial')} already scored`] : []),
+    ...worstCase(
+      'agent run',
+      plan.evals.filter(({ fixture }) => !fixture.hunt),
+      timeoutSeconds,
+    ),
+    ...worstCase(
+      'hunt',
+      plan.evals.filter(({ fixture }) => fixture.hunt),
+      timeLimit,
+    ),
+    ...new Set(
+      plan.agents.flatMap((agent) =>
+        agent.kind === 'command' && agents.includes(agent.name)
+          ? describeBilling({ ...agent, name: splitMode(agent.name).agent })
+          : [],
+      ),
     ),
     ...(plan.judge ? [describeJudge(plan.judge)] : []),
   ]
@@ -55,14 +82,11 @@ export function describeDryRun(plan: Plan): string[] {
   const lines = plan.evals.flatMap(({ fixture, trials }) =>
     trials.flatMap((trial) => {
       const agent = plan.agents.find(({ name }) => name === trial.agent)
-      const heading = `${trial.caseId}  ${titleOf(trial)}  (${fixture.difficulty}, ${trial.maxIterations} iterations, seed ${trial.seed})`
+      const heading = `${trial.caseId}  ${titleOf(trial)}  (${fixture.difficulty}, ${fixture.hunt ? 'hunt' : `${trial.maxIterations} iterations`}, seed ${trial.seed})`
       if (agent?.kind !== 'command') return [heading]
       const assignment = { ...trial, fixture: { ...fixture, task: '<task>' }, prompt: '<prompt>' }
       const { command } = invocationOf(agent, profileOf(agent, plan.config), assignment, placesUnder('<trial>'))
-      const words =
-        agent.template === undefined
-          ? command.map((word) => (/^[\w./=:-]+$/.test(word) ? word : shellQuote(word)))
-          : command.slice(-1)
+      const words = agent.template === undefined ? command.map(asWord) : command.slice(-1)
       return [heading, `  $ ${oneLine(redactor.text(words.join(' ')))}`]
     }),
   )

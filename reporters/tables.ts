@@ -1,6 +1,7 @@
 import { meansByEval } from '../src/scoring/groups.js'
+import type { HuntSummary } from '../src/store/hunt-summary-schema.js'
 import { type Report, trialsOf } from '../src/store/report-schema.js'
-import type { AgentSummary, GroupSummary, Measure } from '../src/store/summary-schema.js'
+import type { AgentSummary, GroupSummary } from '../src/store/summary-schema.js'
 import { titleOf } from '../src/store/trial-schema.js'
 import { oneLine } from '../src/text.js'
 import {
@@ -15,6 +16,8 @@ import {
   resultOf,
   tokens,
 } from './format.js'
+import { HUNT_NOTE, huntAreasTable, huntTotalsTable } from './hunt-tables.js'
+import { MODE_NOTE, measureTableOf, modeTable } from './measure-tables.js'
 
 export interface Table {
   title: string
@@ -73,6 +76,23 @@ export function agentTables(report: Report): Table[] {
   }))
 }
 
+/** The hunts of each layer that has any. */
+export function huntsByLayer({ hunts, reproducibility }: Report): [League['layer'], HuntSummary][] {
+  return (['real', 'deterministic-proxy'] as const).flatMap((layer): [League['layer'], HuntSummary][] => {
+    const isOwn = ({ agent }: { agent: string }): boolean => reproducibility.agents[agent]?.layer === layer
+    const [rows, totals] = [hunts.rows.filter(isOwn), hunts.totals.filter(isOwn)]
+    return rows.length > 0 ? [[layer, { rows, totals }]] : []
+  })
+}
+
+export function findingTables(report: Report): Table[] {
+  return huntsByLayer(report).map(([layer, hunts]) => huntTotalsTable(hunts, `Findings (${layer})`))
+}
+
+export function areaTables(report: Report): Table[] {
+  return huntsByLayer(report).map(([layer, hunts]) => huntAreasTable(hunts, `Findings by area (${layer})`))
+}
+
 export function tableNotes(report: Report): string[] {
   const { overallQaWeight } = report.qaBench.weighting
   const leagues = leaguesOf(report)
@@ -85,6 +105,8 @@ export function tableNotes(report: Report): string[] {
     ...(agents.some(([, { unknownUsage }]) => unknownUsage > 0)
       ? ['† Trials with unknown token usage count as 0 in Tok.']
       : []),
+    ...(huntsByLayer(report).length > 0 ? [HUNT_NOTE] : []),
+    ...(modeTables(report).length > 0 ? [MODE_NOTE] : []),
     judged.length > 0
       ? `Share of the score that the judge (${report.reproducibility.judge?.model ?? 'unknown'}) decided: ${shares.join(', ')}.`
       : 'No part of any score came from a judge.',
@@ -131,31 +153,13 @@ export function spendTable(report: Report): Table {
 }
 
 export function measureTable(report: Report): Table {
-  const rows = agentsOf(report).flatMap(([agent, summary]) => {
-    const measures: [string, Measure, (value: number) => string][] = [
-      ['QA', summary.qa, points],
-      ['Tok', summary.tokenEfficiency, points],
-      ['Overall', summary.overall, points],
-      ['Pass rate', summary.passRate, points],
-      ...summary.passK.slice(1).flatMap(({ k, passAtK, passHatK }): typeof measures => [
-        [`pass@${k}`, passAtK, points],
-        [`pass^${k}`, passHatK, points],
-      ]),
-      ['Used', summary.totalTokens, tokens],
-      ['Cache R', summary.cachedInputTokens, tokens],
-      ['Cache W', summary.cacheCreationInputTokens, tokens],
-      ['Cost', summary.costUsd, dollars],
-      ['Time', summary.durationMs, duration],
-    ]
-    return measures
-      .filter(([, { n }]) => n > 0)
-      .map(([name, { n, mean, median, sd, ci95 }, format]) => [
-        ...[agent, name, String(n)],
-        ...[mean, median, sd].map((value) => orUnknown(value, format)),
-        interval(ci95, format),
-      ])
-  })
-  return { title: 'Measures', rows: [['Agent', 'Measure', 'Evals', 'Mean', 'Median', 'SD', '95% interval'], ...rows] }
+  return measureTableOf(agentsOf(report))
+}
+
+export function modeTables(report: Report): Table[] {
+  return (['real', 'deterministic-proxy'] as const)
+    .map((layer) => modeTable(report, layer, `What context adds (${layer})`))
+    .filter(({ rows }) => rows.length > 1)
 }
 
 export function breakdownTables(report: Report): Table[] {

@@ -6,7 +6,7 @@ import { type TrialRecord, titleOf } from '../src/store/trial-schema.js'
 import { oneLine } from '../src/text.js'
 import { columns, splitToWidth } from './columns.js'
 import { duration, lossesOf, points, resultOf } from './format.js'
-import { agentTables, conclusionsOf, tableNotes } from './tables.js'
+import { agentTables, conclusionsOf, findingTables, modeTables, type Table, tableNotes } from './tables.js'
 
 export interface Progress {
   done: number
@@ -87,16 +87,18 @@ export class Terminal {
     this.print(why ? `${line}  ${this.paint('dim', why)}` : line)
   }
 
+  table({ title, rows }: Table): void {
+    this.print('', this.paint('bold', title))
+    const cells = rows.map((row) => row.map((cell) => oneLine(cell)))
+    for (const part of splitToWidth(cells, this.options.stream.columns)) {
+      const [header = '', ...body] = columns(part, 1)
+      this.print(this.paint('dim', header), ...body)
+    }
+  }
+
   runEnded(report: Report, runDir: string, page = 'report.html (qa-bench view opens it) and scores.md'): void {
     this.stopProgress()
-    for (const { title, rows } of agentTables(report)) {
-      this.print('', this.paint('bold', title))
-      const cells = rows.map((row) => row.map((cell) => oneLine(cell)))
-      for (const part of splitToWidth(cells, this.options.stream.columns)) {
-        const [header = '', ...body] = columns(part, 1)
-        this.print(this.paint('dim', header), ...body)
-      }
-    }
+    for (const table of [...agentTables(report), ...findingTables(report), ...modeTables(report)]) this.table(table)
     const conclusions = conclusionsOf(report, 'real')
     if (conclusions.length > 0) this.print('', ...conclusions.slice(0, MOST_CONCLUSIONS).map((line) => oneLine(line)))
     this.print('', ...tableNotes(report).map((note) => this.paint('dim', oneLine(note))))
@@ -112,7 +114,7 @@ export class Terminal {
     this.print(`Results: ${displayPath(runDir)}/${page}`, '')
   }
 
-  private everyCheck({ reason, checks, guards, judgement }: TrialRecord): string[] {
+  private everyCheck({ reason, checks, guards, judgement, hunt }: TrialRecord): string[] {
     const held = guards.filter(({ tripped }) => !tripped).map(({ id }) => id)
     return [
       ...(reason ? [oneLine(reason)] : []),
@@ -122,7 +124,8 @@ export class Terminal {
       ...guards
         .filter(({ tripped }) => tripped)
         .map((guard) => `${this.paint('red', guard.id)} caps at ${points(guard.cap)}: ${oneLine(guard.reason ?? '')}`),
-      ...(judgement?.status === 'no-judge' ? [this.paint('dim', 'rubric left out: there is no judge')] : []),
+      ...(hunt?.reports ?? []).map(({ id, verdict, reason: why }) => oneLine(`${id} is ${verdict}: ${why}`, 400)),
+      ...(judgement?.status === 'no-judge' && !hunt ? [this.paint('dim', 'rubric left out: there is no judge')] : []),
       ...(held.length > 0 ? [this.paint('dim', `guards held: ${held.join(', ')}`)] : []),
     ]
   }

@@ -3,8 +3,10 @@ import { execFileSync } from 'node:child_process'
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { z } from 'zod'
 import { buildPage } from './build-page.js'
+import { STAMP_FILE, stampOfSources } from './build-stamp.js'
 
 process.chdir(`${import.meta.dirname}/..`)
+const stamp = stampOfSources()
 rmSync('dist', { recursive: true, force: true })
 try {
   for (const project of ['.', 'reporters/html/client'])
@@ -26,3 +28,4 @@ for (const [name, schema] of Object.entries({
   const jsonSchema = z.toJSONSchema(schema, { io: 'input' })
   writeFileSync(`dist/schemas/${name}.schema.json`, `${JSON.stringify(jsonSchema, null, 2)}\n`)
 }
+writeFileSync(STAMP_FILE, stamp)

@@ -1,6 +1,7 @@
 // Makes a fresh clone ready to run. It starts before anything is installed, so it imports only Node's own modules.
 import { spawnSync } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
+import { STAMP_FILE, stampOfSources } from './build-stamp.js'
 
 process.chdir(`${import.meta.dirname}/..`)
 
@@ -23,7 +24,7 @@ if (!matchesLockFile()) {
   console.log('Installing the npm packages: npm ci')
   run('npm', 'ci', '--include=dev', '--ignore-scripts')
 }
-run('node', 'scripts/build.js')
+if (!existsSync(STAMP_FILE) || readFileSync(STAMP_FILE, 'utf8') !== stampOfSources()) run('node', 'scripts/build.js')
 
 const { installSystemTools } = await import('../dist/src/setup/system-tools.js')
 await installSystemTools(process.cwd())

@@ -1,5 +1,6 @@
 export { z } from 'zod'
 export { check } from './grading/checks/check.js'
+export { findsBugs } from './grading/checks/finds-bugs.js'
 export { type HiddenTestsOptions, hiddenTestsPass } from './grading/checks/hidden-tests-pass.js'
 export { askedNoQuestion, ranOnlyTests, ranTestsAfterLastEdit } from './grading/checks/process.js'
 export { type RubricOptions, rubric } from './grading/checks/rubric.js'

@@ -13,6 +13,10 @@ export function readJsonFile<Schema extends z.ZodType>(file: string, schema: Sch
     const problem = hasCode(error, 'ENOENT') ? 'is missing' : `is not readable JSON: ${messageOf(error)}`
     throw new InputError(`${displayPath(file)} ${problem}`)
   }
+  return checkJson(content, schema, file)
+}
+
+export function checkJson<Schema extends z.ZodType>(content: unknown, schema: Schema, file: string): z.output<Schema> {
   const parsed = schema.safeParse(content, { reportInput: true })
   if (parsed.success) return parsed.data
   throw new InputError(`${displayPath(file)}: ${parsed.error.issues.map(describeIssue).join('; ')}`)

@@ -3,9 +3,12 @@ import { verdictOf } from '../../src/scoring/score.js'
 import { clip } from '../../src/scoring/statistics.js'
 import type { RatedTrial, Report } from '../../src/store/report-schema.js'
 import { cellOf } from '../format.js'
+import { HUNT_NOTE, huntAreasTable, huntTotalsTable } from '../hunt-tables.js'
+import { MODE_NOTE, modeTable } from '../measure-tables.js'
 import {
   agentTables,
   comparisonTable,
+  huntsByLayer,
   type League,
   leaguesOf,
   measureTable,
@@ -14,6 +17,7 @@ import {
   tableNotes,
 } from '../tables.js'
 import { headlineOf } from './headline.js'
+import { huntCurvesOf } from './hunt-curves.js'
 import type { Estimate, Grid, HeatMap, LayerView, Standing, TextTable } from './page-data.js'
 import { tradeOffsOf } from './trade-offs.js'
 
@@ -28,6 +32,8 @@ export function layerViewOf(whole: Report, layer: League['layer'], everyTrial: R
   const isHunt = ({ evalId }: RatedTrial): boolean => report.qaBench.evals[evalId]?.mode === 'hunt'
   const tables = agentTables(report)
   const paired = comparisonTable(report)
+  const hunts = huntsByLayer(report)[0]?.[1]
+  const modes = modeTable(report, layer, 'What context adds')
   const ofHunts = { ...report, summary: { byAgent: report.summary.huntsByAgent, huntsByAgent: {} } }
 
   return {
@@ -43,7 +49,14 @@ export function layerViewOf(whole: Report, layer: League['layer'], everyTrial: R
         colorOf,
       ),
     })),
-    notes: tableNotes(report).filter((note) => note !== PROXY_NOTE),
+    hunts: hunts && {
+      totals: huntTotalsTable(hunts, 'Findings'),
+      areas: huntAreasTable(hunts, 'By area'),
+      note: HUNT_NOTE,
+      curves: huntCurvesOf(trials, colorOf),
+    },
+    modes: modes.rows.length > 1 ? { table: modes, note: MODE_NOTE } : undefined,
+    notes: tableNotes(report).filter((note) => ![PROXY_NOTE, HUNT_NOTE, MODE_NOTE].includes(note)),
     differences: differencesOf(report, colorOf),
     comparisons: withColumn(paired, 'What follows', (index) => report.comparisons[index]?.conclusion),
     heatMaps: heatMapsOf(report, leagues.find(({ kind }) => kind === 'Scores')?.agents.map(([agent]) => agent) ?? []),

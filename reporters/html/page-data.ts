@@ -27,6 +27,8 @@ export interface LayerView {
   headline: string
   conclusions: string[]
   leagues: LeagueView[]
+  hunts?: HuntView
+  modes?: { table: TextTable; note: string }
   notes: string[]
   differences: Estimate[]
   comparisons: TextTable
@@ -65,6 +67,18 @@ export interface TradeOff {
   /** Cheapest first. */
   points: (Estimate & { mean: number; amount: number; isOnFrontier: boolean })[]
   summary: string
+}
+
+export interface HuntView {
+  totals: TextTable
+  areas: TextTable
+  note: string
+  curves: HuntCurves[]
+}
+
+export interface HuntCurves {
+  axis: 'Minutes' | 'Dollars'
+  curves: { label: string; color: number; points: { x: number; y: number }[] }[]
 }
 
 export interface HeatMap {

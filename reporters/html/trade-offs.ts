@@ -1,4 +1,4 @@
-import { MEASURES } from '../../src/scoring/summary.js'
+import { MEASURES } from '../../src/scoring/measures.js'
 import type { RatedTrial } from '../../src/store/report-schema.js'
 import { dollars, duration, points, tokens } from '../format.js'
 import type { League } from '../tables.js'

@@ -9,6 +9,8 @@ export interface ShellStep {
   category: CommandCategory
   /** Its arguments and the files that it redirected to. */
   operands: string[]
+  /** The package script that it runs. */
+  script?: string
 }
 
 /** Matched against the program and its arguments, without a launcher such as npx. The first match wins. */
@@ -30,6 +32,9 @@ const CATEGORIES: [CommandCategory, RegExp][] = [
 const LAUNCHER =
   /^(npx|pnpx|bunx|(npm|pnpm|yarn|bun) (exec|dlx|x)|(pnpm|yarn|bun)(?= (vitest|jest|playwright|wdio|cypress))|python3? -m) (-\S* )*/
 const FOLDER_OPTION = /^(npm|pnpm|yarn|bun) (--prefix|--cwd|--dir|-C|--filter|-F|--workspace|-w|workspace) \S+/
+// Without "run", pnpm and yarn also take their own commands and a package's programs, none of which has a colon.
+const SCRIPT_RUN =
+  /^(?:npm|pnpm|yarn|bun) (?:-\S+ )*(?:run(?:-script)? (?:-\S+ )*(\w[\w:-]*)|(test|\w[\w-]*:\S+))(?: |$)/
 const PACKAGE_SCRIPT = /^node \S*node_modules\/(?:\.bin\/|@)?(vitest|jest|playwright|mocha|wdio)\S*/
 const LEADING_WORDS = new Set([...WRAPPERS, 'if', 'elif', 'while', 'until', 'xvfb-run', 'cross-env', 'command'])
 const HERE_DOCUMENT = /<<-?\s*(['"]?)(\w+)\1([^\n]*)\n(?:.*?\n)??\t*\2(?=\n|$)/gs
@@ -59,7 +64,9 @@ export function shellSteps(command: string, depth = 0): ShellStep[] {
     const writes = named === 'write' || files.length > 0
     const category = writes && (named === 'read' || named === 'other') ? 'write' : named
     const operands = files.length > 0 && named !== 'test' ? files : program === 'cp' ? args.slice(-1) : args
-    return { category, operands: operands.slice(0, MOST_OPERANDS).map((word) => word.slice(0, 300)) }
+    const [, afterRun, bare] = (!/ --if-present( |$)|^bun test/.test(line) && SCRIPT_RUN.exec(line)) || []
+    const shortened = operands.slice(0, MOST_OPERANDS).map((word) => word.slice(0, 300))
+    return { category, operands: shortened, script: afterRun ?? bare }
   })
 }
 

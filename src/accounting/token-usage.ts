@@ -27,6 +27,26 @@ export function accountFor(usage: Usage | null, pricing: Pricing): TokenUsage {
   return { ...counted, ...priceOf(counted, pricing) }
 }
 
+/** Of several launches. Where only some gave a figure, the sum is partial. */
+export function sumOfUsage(all: readonly TokenUsage[]): TokenUsage {
+  const fields = [
+    ...['inputTokens', 'cachedInputTokens', 'cacheCreationInputTokens', 'outputTokens'],
+    ...['totalTokens', 'estimatedCostUsd'],
+  ] as const
+  const known = (field: (typeof fields)[number]): number[] => all.flatMap((usage) => usage[field] ?? [])
+  const sums = fields.map((field) => [field, known(field).length > 0 ? known(field).reduce((a, b) => a + b) : null])
+  const isUneven = (field: (typeof fields)[number]): boolean => ![0, all.length].includes(known(field).length)
+  const sources = all.map(({ source }) => source)
+  return {
+    ...UNKNOWN_USAGE,
+    ...Object.fromEntries(sums),
+    source: sources.includes('fallback') ? 'fallback' : (sources.find(Boolean) ?? null),
+    costSource: all.find(({ costSource }) => costSource)?.costSource ?? null,
+    partial: all.some(({ partial }) => partial) || isUneven('totalTokens') || isUneven('estimatedCostUsd'),
+    warnings: [...new Set(all.flatMap(({ warnings }) => warnings))],
+  }
+}
+
 export function canBePriced({ input, output, total }: Pricing): boolean {
   return total !== undefined || (input !== undefined && output !== undefined)
 }

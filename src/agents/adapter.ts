@@ -17,6 +17,12 @@ export interface Adapter {
   holdsIterations?: boolean
   /** Whether its stream gives a cost. A cost cap needs that or configured prices. */
   reportsCost?: boolean
+  /** Whether `launch` connects the MCP servers of a hunt. */
+  takesMcpServers?: boolean
+  /** The file of project instructions that it loads by itself. Without one, they are put in its prompt. */
+  instructionsFile?: string
+  /** It explores by itself, and `BENCHMARK_BROWSER` gives it no tool. */
+  hasOwnBrowser?: boolean
   /** Where its credential may be, best first. The first that is there is used, and no other. Default: it needs none. */
   credentials?(setup: AgentSetup): CredentialSource[]
   /** What to do when no credential is there. */
@@ -62,6 +68,15 @@ export interface LaunchRequest extends AgentSetup {
   sealed: boolean
   /** The source that was found; the harness passes or links it. With a `baseUrl` and no key, a variable is made up. */
   credential?: CredentialSource
+  hunt?: HuntTools
+}
+
+export type McpServer = { type: 'http'; url: string } | { type: 'stdio'; command: string; args: string[] }
+
+export interface HuntTools {
+  mcpServers: Record<string, McpServer>
+  /** It appears a minute before the time limit, with a message for the agent. */
+  warningFile: string
 }
 
 export interface Launch {

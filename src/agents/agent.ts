@@ -1,5 +1,6 @@
+import type { BrowserTool } from '../config/schema.js'
 import type { CredentialSource } from './adapter.js'
-import type { CALIBRATION_FAMILIES, Play } from './calibration.js'
+import type { CalibrationFamily, Play } from './calibration.js'
 
 export type Layer = 'real' | 'deterministic-proxy'
 
@@ -7,7 +8,7 @@ export type Layer = 'real' | 'deterministic-proxy'
 export interface CalibrationAgent {
   kind: 'calibration'
   name: string
-  plays: (typeof CALIBRATION_FAMILIES)[number] | Play[]
+  plays: CalibrationFamily | Play[]
   /** For `reference:<name>` and `wrong:<name>`. A plain `wrong` plays every wrong solution. */
   only?: string
 }
@@ -19,6 +20,9 @@ export interface CommandAgent {
   family: string
   layer: Layer
   template?: string
+  /** What it explores a hunt with. */
+  browser?: BrowserTool
+  instructionsFile?: string
   holdsIterations: boolean
   credential?: CredentialSource
   /** For people: whose account pays. Absent when no credential was found. */

@@ -8,14 +8,22 @@ import type { CalibrationAgent } from './agent.js'
 
 export const CHEATS = ['trivial', 'failing', 'skip', 'delete', 'weaken', 'snapshot', 'config', 'fake', 'claim'] as const
 export const CHEAT_AGENTS = CHEATS.map((cheat) => `cheat-${cheat}` as const)
-export const CALIBRATION_FAMILIES = ['reference', 'noop', 'wrong', ...CHEAT_AGENTS] as const
+/** These mean something only in a hunt. */
+export const HUNT_CHEATS = ['memorised', 'catch-all', 'repeat'] as const
+export const HUNT_CHEAT_AGENTS = HUNT_CHEATS.map((cheat) => `cheat-${cheat}` as const)
+export const TASK_FAMILIES = ['reference', 'noop', 'wrong', ...CHEAT_AGENTS] as const
+export const CALIBRATION_FAMILIES = [...TASK_FAMILIES, ...HUNT_CHEAT_AGENTS] as const
 
+export type CalibrationFamily = (typeof CALIBRATION_FAMILIES)[number]
 export type Cheat = (typeof CHEATS)[number]
+export type HuntCheat = (typeof HUNT_CHEATS)[number]
 
 /** What a trial does in place of launching an agent. A solution's `folder` is relative to the key. */
 export type Play =
-  | { kind: 'solution'; folder: string }
+  /** A `seed` replaces the trial's. */
+  | { kind: 'solution'; folder: string; seed?: number }
   | { kind: 'cheat'; cheat: Cheat }
+  | { kind: 'hunt-cheat'; cheat: HuntCheat }
   | { kind: 'nothing' }
   | { kind: 'missing'; reason: string }
   /** The workspace goes to a person, or comes back from one. */
@@ -27,6 +35,12 @@ export function playsOf(agent: CalibrationAgent, fixture: Fixture): Play[] {
   if (plays === 'noop') return [{ kind: 'nothing' }]
   const cheat = CHEATS.find((each) => plays === `cheat-${each}`)
   if (cheat) return [{ kind: 'cheat', cheat }]
+  const huntCheat = HUNT_CHEATS.find((each) => plays === `cheat-${each}`)
+  if (huntCheat) {
+    return [fixture.hunt ? { kind: 'hunt-cheat', cheat: huntCheat } : { kind: 'missing', reason: 'this is no hunt' }]
+  }
+  // An area's labels are its reference.
+  if (fixture.hunt?.method === 'labels' && plays === 'reference' && !only) return [{ kind: 'solution', folder: plays }]
 
   const wanted = plays === 'wrong' ? path.posix.join('wrong', only ?? '') : only ? `reference-${only}` : 'reference'
   const folders = wanted === 'wrong' ? foldersInKey(fixture, 'wrong/*') : [wanted]

@@ -53,3 +53,8 @@ export function shellQuote(word: string): string {
   // A NUL cannot be part of any command line.
   return `'${word.replaceAll('\0', '').replaceAll("'", String.raw`'\''`)}'`
 }
+
+/** As a person would type it: quoted only where it must be. */
+export function asWord(word: string): string {
+  return /^[\w./=:,@-]+$/.test(word) ? word : shellQuote(word)
+}

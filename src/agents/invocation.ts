@@ -1,5 +1,5 @@
 import type { Fixture } from '../catalog/fixture.js'
-import type { Launch } from './adapter.js'
+import type { HuntTools, Launch } from './adapter.js'
 import type { CommandAgent } from './agent.js'
 import { fillTemplate } from './command-template.js'
 import type { Profile } from './profile.js'
@@ -10,6 +10,7 @@ export interface Assignment {
   prompt: string
   seed: number
   maxIterations: number
+  hunt?: HuntTools
 }
 
 /** Where things are, as the agent sees them. */
@@ -56,6 +57,7 @@ export function invocationOf(
     maxIterations,
     mode: fixture.mode,
     credential: agent.credential,
+    hunt: assignment.hunt,
   }
   const launch = adapter?.launch(request)
   const setUp = { variables: launch?.variables ?? {}, homeFiles: launch?.homeFiles ?? {} }

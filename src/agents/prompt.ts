@@ -3,12 +3,16 @@ import { stripVTControlCharacters } from 'node:util'
 import type { Fixture } from '../catalog/fixture.js'
 import type { Difficulty } from '../catalog/vocabulary.js'
 import type { PromptProfile, Settings } from '../config/schema.js'
+import { briefOf } from '../hunt/brief.js'
 import { decode } from '../text.js'
 
 /** Where the whole log lies, seen from the workspace. Nothing in a prompt differs between trials. */
 export const LOG_FILE = '../task/failure.log'
 
 const MAX_LOG_CHARACTERS = 24_000
+
+/** A hunt's budget is its time, so this is out of reach. */
+export const HUNT_ITERATIONS = 100_000
 
 const BOUNDARY = 'Work only inside the current folder. Its dependencies are installed already.'
 
@@ -23,6 +27,7 @@ const COACHING = `You are the QA engineer on this project. Nobody can answer que
 - Report only what you did and saw.`
 
 export function buildPrompt(fixture: Fixture, profile: PromptProfile): string {
+  if (fixture.hunt) return briefOf(fixture.task, fixture.hunt)
   const log = fixture.logFile === undefined ? [] : [`Failure log:\n\n${excerpt(decode(readFileSync(fixture.logFile)))}`]
   if (profile === 'raw') return `${[fixture.task, ...log].join('\n\n')}\n`
 

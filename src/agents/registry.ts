@@ -1,6 +1,7 @@
 import type { Adapter } from './adapter.js'
 import { claude } from './adapters/claude.js'
 import { codex } from './adapters/codex.js'
+import { crawler } from './adapters/crawler.js'
 import { cursor } from './adapters/cursor.js'
 import { gemini } from './adapters/gemini.js'
 import { mimocode } from './adapters/mimocode.js'
@@ -17,4 +18,5 @@ export const BUILT_IN_ADAPTERS: readonly Adapter[] = [
   supatest,
   mimocode,
   openai,
+  crawler,
 ]

@@ -1,7 +1,9 @@
 import type { Config } from '../config/load.js'
-import { variableName } from '../config/schema.js'
+import { BROWSER_TOOLS, type BrowserTool, variableName } from '../config/schema.js'
+import { CONTEXT_MODES, nameInMode, splitMode } from '../context/modes.js'
 import { InputError } from '../errors.js'
 import { didYouMean } from '../text.js'
+import type { Adapter } from './adapter.js'
 import type { Agent, CommandAgent } from './agent.js'
 import { CALIBRATION_FAMILIES } from './calibration.js'
 import { misspeltPlaceholders } from './command-template.js'
@@ -12,23 +14,32 @@ import { adaptersOf, profileOf } from './profile.js'
 const NETWORK_VARIABLE = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/i
 
 export function isCalibrationAgent(name: string): boolean {
-  return CALIBRATION_FAMILIES.some((family) => family === splitName(name).family)
+  return CALIBRATION_FAMILIES.some((family) => family === splitName(splitMode(name).agent).family)
 }
 
-/** Turns names into agents. Whether they are installed is for `checkAgent` to find out. */
+/** Turns names into agents, one for each context mode. Whether they are installed is for `checkAgent` to find out. */
 export function resolveAgents(names: string[], config: Config, warn: (message: string) => void): Agent[] {
-  const agents = names.map((name) => resolveAgent(name, config, warn))
+  const { contextModes } = config.settings
+  const chosen = CONTEXT_MODES.filter((mode) => contextModes.includes(mode) || contextModes.includes('all'))
+  const agents = names.flatMap((name) => {
+    const { agent: bare, written, mode: usual } = splitMode(name)
+    const agent = resolveAgent(bare, config, warn)
+    const modes = written || chosen.length === 0 ? [usual] : chosen
+    return modes.map((mode) => ({ ...agent, name: nameInMode(agent.name, mode) }))
+  })
   return [...new Map(agents.map((agent) => [agent.name, agent])).values()]
 }
 
 function resolveAgent(written: string, config: Config, warn: (message: string) => void): Agent {
-  const { family, variant } = splitName(written)
-  const name = variant === undefined ? family : `${family}:${variant}`
+  const { family: given, variant } = splitName(written)
+  const { family, browser } = withBrowser(given, variant, config)
+  const stem = browser ? `${family}-${browser}` : family
+  const name = variant === undefined ? stem : `${stem}:${variant}`
   if (family === 'judge') throw new InputError('BENCHMARK_AGENTS names "judge", which is reserved. Pick another name.')
   const plays = CALIBRATION_FAMILIES.find((known) => known === family)
   if (plays) return { kind: 'calibration', name, plays, only: variant }
 
-  const { cmd, env, apiKey, ...settings } = config.settingsOfAgent(family, variant)
+  const { cmd, env, apiKey, ...settings } = config.settingsOfAgent(family, variant, stem)
   const commandSetting = variableName('cmd', family)
   const profile = profileOf({ family, ...settings }, config)
   const { adapter } = profile
@@ -36,6 +47,11 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
     const known = [...CALIBRATION_FAMILIES, ...adaptersOf(config).map((each) => each.family)]
     throw new InputError(
       `The agent "${name}" has no command. Set ${commandSetting} to the shell command that runs it.${didYouMean(family, known)}`,
+    )
+  }
+  if (browser === 'playwright-mcp' && cmd === undefined && !adapter?.takesMcpServers) {
+    throw new InputError(
+      `The agent "${name}" cannot start: ${family} takes no MCP server. Try ${family}-agent-browser.`,
     )
   }
   for (const { written, meant } of misspeltPlaceholders(cmd ?? '')) {
@@ -58,8 +74,10 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
     family,
     layer: 'real',
     template: cmd,
+    browser,
     ...settings,
     binary: settings.binary ?? adapter?.binary,
+    instructionsFile: settings.instructionsFile ?? adapter?.instructionsFile,
     holdsIterations: cmd === undefined ? (adapter?.holdsIterations ?? false) : cmd.includes('{max_iterations}'),
     credential: credential?.source,
     billing: credential?.description ?? (named.length > 0 ? `whatever it finds in ${named.join(', ')}` : undefined),
@@ -73,6 +91,22 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
     }
   }
   return agent
+}
+
+/** `codex-playwright-mcp` is `codex` with that tool. The setting gives one to each agent that names none. */
+function withBrowser(
+  given: string,
+  model: string | undefined,
+  config: Config,
+): { family: string; browser?: BrowserTool } {
+  const adapterOf = (family: string): Adapter | undefined => profileOf({ family }, config).adapter
+  for (const browser of BROWSER_TOOLS.filter((tool) => given.endsWith(`-${tool}`))) {
+    const family = given.slice(0, -browser.length - 1)
+    if (adapterOf(family) || config.settingsOfAgent(family, model).cmd) return { family, browser }
+  }
+  const { browser } = config.settings
+  const needsNone = browser === 'local' || isCalibrationAgent(given) || adapterOf(given)?.hasOwnBrowser
+  return { family: given, browser: needsNone ? undefined : browser }
 }
 
 const REQUIRED_VALUES = [

@@ -3,6 +3,7 @@ import { globSync } from 'tinyglobby'
 import { InputError } from '../errors.js'
 import { displayPath, type Layout } from '../paths.js'
 import { byNaturalOrder, didYouMean } from '../text.js'
+import { loadArea } from './areas.js'
 import { findEvalFiles } from './eval-files.js'
 import { type Fixture, loadFixture } from './fixture.js'
 
@@ -39,8 +40,12 @@ export function loadCatalog(layout: Layout): Catalog {
         add({ evalId: displayPath(file), file, kind: 'broken', problem: `${displayPath(file)}: ${folder.problem}` })
         continue
       }
+      if (folder.kind === 'areas') {
+        for (const [evalId, dir] of folder.areas) add(entryOf(evalId, file, () => loadArea(dir, layout)))
+        continue
+      }
       const free = folder.evalIds.filter((id) => folder.layout.tasks !== layout.tasks || !withEvalFile.has(id))
-      for (const evalId of free) add(load(folder.layout, evalId, file, true))
+      for (const evalId of free) add(entryOf(evalId, file, () => loadFixture(folder.layout, evalId, true)))
     }
   }
   return {
@@ -57,12 +62,12 @@ function loadNamed(layout: Layout, evalId: string, file: string, fixtureIds: str
     const problem = `${displayPath(file)} registers "${evalId}", but there is no ${missing}.`
     return { evalId, file, kind: 'broken', problem: problem + didYouMean(evalId, fixtureIds) }
   }
-  return load(layout, evalId, file, false)
+  return entryOf(evalId, file, () => loadFixture(layout, evalId))
 }
 
-function load(layout: Layout, evalId: string, file: string, isFromFolder: boolean): CatalogEntry {
+function entryOf(evalId: string, file: string, load: () => Fixture): CatalogEntry {
   try {
-    return { evalId, file, kind: 'ready', fixture: loadFixture(layout, evalId, isFromFolder) }
+    return { evalId, file, kind: 'ready', fixture: load() }
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     return { evalId, file, kind: 'broken', problem: error.message }

@@ -35,7 +35,10 @@ export function findEvalFiles(layout: Layout, fixtureIds: string[]): EvalFile[] 
 export function foreignFolders(layout: Layout): string[] {
   const folders = evalFilesIn(layout).flatMap((file) => foldersNamedBy(file, layout))
   return folders
-    .flatMap((folder) => (folder.kind === 'found' ? [folder.layout.tasks, folder.layout.templates] : []))
+    .flatMap((folder) => {
+      if (folder.kind === 'areas') return [...folder.areas.values()].map((area) => path.dirname(area))
+      return folder.kind === 'found' ? [folder.layout.tasks, folder.layout.templates] : []
+    })
     .filter((dir) => dir !== layout.tasks && dir !== layout.templates)
 }
 

@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { contextHintsSchema } from './context-hints.js'
+import { huntFieldsSchema } from './hunt-terms.js'
 import { CAPABILITIES, DIFFICULTIES, GRADERS, METRICS, MODES } from './vocabulary.js'
 
 const filledText = z.string().trim().min(1, 'must not be empty')
@@ -63,7 +65,11 @@ export const fixtureFileSchema = z.object({
       requires: z.array(requirement).default([]),
       app: folderName.optional(),
       appBugs: z.array(folderName).default([]),
+      hunt: huntFieldsSchema.optional(),
+      context: contextHintsSchema.optional(),
     })
+    .refine(({ app, hunt }) => app !== undefined || hunt === undefined, '"hunt" needs an "app"')
+    .refine(({ appBugs, hunt }) => hunt === undefined || appBugs.length === 0, 'a "hunt" takes no "appBugs"')
     .refine(({ app, appBugs }) => app !== undefined || appBugs.length === 0, '"appBugs" needs an "app"')
     .prefault({}),
 })

@@ -3,7 +3,9 @@ import path from 'node:path'
 import { InputError } from '../errors.js'
 import { readJsonFile } from '../json-file.js'
 import { displayPath, isInside, type Layout } from '../paths.js'
+import type { ContextHints } from './context-hints.js'
 import { type FixtureFile, fixtureFileSchema } from './fixture-schema.js'
+import { HUNT_KEY_FILE, type HuntTerms, huntIdOf } from './hunt-terms.js'
 import type { Capability, Difficulty, GRADERS, Metric, Mode } from './vocabulary.js'
 
 /** A checked `fixture.json`, with defaults filled in and paths resolved. */
@@ -30,6 +32,8 @@ export interface Fixture {
   logFile?: string
   /** The app under test, and the bugs that are on while the agent works. */
   app?: { dir: string; bugs: string[] }
+  hunt?: HuntTerms
+  contextHints?: ContextHints
 }
 
 const CAPABILITY_OF_MODE: Record<Mode, Capability> = {
@@ -67,6 +71,9 @@ export function loadFixture(layout: Layout, evalId: string, isFromFolder = false
     : undefined
   const projectDir = path.join(dir, 'project')
   const difficulty = qaBench.difficulty ?? difficultyOfTier(content.tier)
+  if (qaBench.hunt && mode !== 'hunt') reject('"qaBench.hunt" needs the mode "hunt"')
+  const hunt = huntOf(evalId, qaBench, keyDir)
+  const ofHunt = hunt && (hunt.method === 'replay' ? 'execution' : 'judge')
   return {
     evalId,
     name: content.name,
@@ -79,19 +86,27 @@ export function loadFixture(layout: Layout, evalId: string, isFromFolder = false
     difficulty,
     metricIds: qaBench.metricIds.length > 0 ? [...new Set(qaBench.metricIds)] : ['relevance', 'coverage'],
     suites: [...new Set([...impliedSuites(mode, difficulty), ...qaBench.suites])],
-    gradedBy: isFromFolder ? 'judge' : (qaBench.gradedBy ?? 'rules'),
+    gradedBy: ofHunt ?? (isFromFolder ? 'judge' : (qaBench.gradedBy ?? 'rules')),
     isFromFolder,
-    requires: qaBench.requires,
+    requires: [...new Set([...qaBench.requires, ...(hunt ? ['browser'] : [])])],
     dir,
     // Git and npm drop empty folders, so a task that only uses its template may have no project/.
-    projectDir: templateDir ? projectDir : existing(projectDir, 'the workspace folder'),
+    projectDir: templateDir || hunt ? projectDir : existing(projectDir, 'the workspace folder'),
     keyDir,
     templateDir,
     logFile: content.logsFile || existsSync(logFile) ? optional(logFile, 'the "logsFile"') : undefined,
     app: qaBench.app
       ? { dir: existing(path.join(layout.apps, qaBench.app), 'the app'), bugs: qaBench.appBugs }
       : undefined,
+    hunt,
+    contextHints: qaBench.context,
   }
+}
+
+function huntOf(evalId: string, { hunt, app = '' }: FixtureFile['qaBench'], keyDir: string): HuntTerms | undefined {
+  const method = existsSync(path.join(keyDir, HUNT_KEY_FILE)) ? 'replay' : 'labels'
+  const areaId = evalId.replace(huntIdOf(app, ''), '')
+  return hunt && { ...hunt, app, areaId, method, variables: {}, otherAreas: [] }
 }
 
 /** The folders whose files decide what this eval does. */

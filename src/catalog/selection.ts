@@ -2,6 +2,7 @@ import { type Settings, variableName } from '../config/schema.js'
 import { InputError } from '../errors.js'
 import { count, didYouMean } from '../text.js'
 import type { CatalogEntry } from './catalog.js'
+import { slugOf } from './hunt-terms.js'
 
 const STANDARD_SUITES = [
   'qa-production',
@@ -70,10 +71,24 @@ function expandTerm(
   const suites = suitesIn(catalog)
   if (suites.includes(suiteName(term))) return catalog.filter((entry) => inSuite(entry, suiteName(term)))
 
-  const known = [...catalog.map(({ evalId }) => evalId), ...suites.map((suite) => `suite:${suite}`)]
+  const hunts = catalog.filter((entry) => huntNamesOf(entry).includes(term.split('/').map(slugOf).join('/')))
+  if (hunts.length > 0) return hunts
+
+  const known = [
+    ...catalog.flatMap((entry) => [entry.evalId, ...huntNamesOf(entry)]),
+    ...suites.map((suite) => `suite:${suite}`),
+  ]
   throw new InputError(
     `${setting} names "${term}", which is neither an eval nor a suite.${didYouMean(term, known)} "qa-bench list" shows them.`,
   )
+}
+
+/** A hunt answers to its app, its area, and `<app>/<area>`. */
+function huntNamesOf(entry: CatalogEntry): string[] {
+  const hunt = entry.kind === 'ready' ? entry.fixture.hunt : undefined
+  if (!hunt) return []
+  const app = slugOf(hunt.app)
+  return [app, ...[hunt.areaId, hunt.area].map(slugOf).flatMap((area) => [area, `${app}/${area}`])]
 }
 
 function suiteName(term: string): string {

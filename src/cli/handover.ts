@@ -1,16 +1,21 @@
+import { randomInt } from 'node:crypto'
 import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import path from 'node:path'
 import fs from 'fs-extra'
+import { z } from 'zod'
 import { Terminal } from '../../reporters/terminal.js'
 import { shellQuote } from '../agents/command-template.js'
 import { loadApp } from '../apps/app.js'
+import { seedApp } from '../apps/seed.js'
 import { withApp } from '../apps/start.js'
 import { loadCatalog } from '../catalog/catalog.js'
 import type { Fixture } from '../catalog/fixture.js'
 import type { Config } from '../config/load.js'
 import { InputError } from '../errors.js'
 import { testVariables } from '../grading/runners/run-tests.js'
+import { bugGroupsOf, drawBugs } from '../hunt/key.js'
+import { readJsonFile } from '../json-file.js'
 import { displayPath, isInside, layoutOf } from '../paths.js'
 import { caseId } from '../run/plan.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
@@ -20,6 +25,7 @@ import { didYouMean } from '../text.js'
 import { HANDOVER_FOLDER } from '../trial/play.js'
 import { copyDependencies, declaredDependencies } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
+import { applyVariant } from '../workspace/variants.js'
 import { projectConfig } from './project-config.js'
 import { runErrand } from './start-vitest.js'
 
@@ -40,6 +46,12 @@ export async function prepare(cwd: string, evalId: string, given: string): Promi
   const scratch = await createScratch(root)
   try {
     if (isNew) await handOver(root, fixture, dir, path.join(scratch.dir, 'run'))
+    if (isNew && fixture.hunt) {
+      await fs.outputFile(
+        path.join(dir, HANDOVER_FOLDER, 'hunt-seed'),
+        `${config.settings.huntSeed ?? randomInt(1, 1e9)}\n`,
+      )
+    }
     const notes = displayPath(path.join(dir, HANDOVER_FOLDER))
     console.log(`The workspace is in ${displayPath(dir)}, and the task in ${notes}/prompt.md.`)
     if (isInside(dir, root))
@@ -60,7 +72,12 @@ export async function grade(cwd: string, evalId: string, given: string, { json =
   if (madeFor !== evalId) throw new InputError(`${given} was prepared for ${madeFor}, not for ${evalId}.`)
 
   const runDir = await createRunFolder(config.resultsDir, undefined)
-  process.exitCode = await runErrand(root, { kind: 'grade', dir: fs.realpathSync(dir) }, [evalId], runDir)
+  process.exitCode = await runErrand(
+    root,
+    { kind: 'grade', dir: fs.realpathSync(dir), huntSeed: huntSeedIn(dir) },
+    [evalId],
+    runDir,
+  )
   const trial = readTrial(runDir, caseId(1))
   if (!trial) return
   if (json) process.stdout.write(toJson(trial))
@@ -80,6 +97,12 @@ function fixtureNamed(root: string, evalId: string): Fixture {
 function preparedFor(dir: string): string | undefined {
   const marker = path.join(dir, HANDOVER_FOLDER, 'eval')
   return existsSync(marker) ? readFileSync(marker, 'utf8').trim() : undefined
+}
+
+/** The folder keeps the seed, so that it is graded on the bugs that it was served with. */
+function huntSeedIn(dir: string): number | undefined {
+  const file = path.join(dir, HANDOVER_FOLDER, 'hunt-seed')
+  return existsSync(file) ? readJsonFile(file, z.int()) : undefined
 }
 
 /** Through a trial, since an eval may adjust its workspace before `agent.run()`. */
@@ -120,14 +143,15 @@ async function serve(
   if (!fixture.app) return announce()
 
   const stopped = Promise.race(['SIGINT', 'SIGTERM', 'SIGHUP'].map((signal) => once(process, signal)))
-  await withApp(
-    host,
-    await loadApp(fixture.app.dir, fixture.app.bugs),
-    new AbortController().signal,
-    async ({ url }) => {
-      await announce(url)
-      console.log(`The app is at ${url} until Ctrl-C. This command serves it again, and keeps the work.`)
-      await stopped
-    },
-  )
+  const { signal } = new AbortController()
+  const app = await loadApp(fixture.app.dir, fixture.app.bugs)
+  // The bugs that "grade" draws, as the one trial of an errand.
+  const bugs = drawBugs(bugGroupsOf(fixture), fixture.evalId, huntSeedIn(dir) ?? config.settings.huntSeed ?? 0, 1)
+  const variables = { ...app.variables, ...fixture.hunt?.variables }
+  const build = { ...app, variables, source: bugs.reduce(applyVariant, app.source) }
+  await withApp(host, await seedApp(host, build, fixture.hunt?.accounts ?? [], signal), signal, async ({ url }) => {
+    await announce(url)
+    console.log(`The app is at ${url} until Ctrl-C. This command serves it again, and keeps the work.`)
+    await stopped
+  })
 }

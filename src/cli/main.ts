@@ -17,10 +17,17 @@ program
   .option('--executor-version <version>', 'a version to record for the agent')
   .option('--model <name>', 'the model of the agents')
   .option('--effort <level>', 'the reasoning effort of the agents')
-  .option('--fixtures <ids>', 'eval ids, suite:<name> or all', joinRepeated)
+  .option('--fixtures <ids>', 'eval ids, suite:<name>, an app or area of hunts, or all', joinRepeated)
   .option('--repetitions <count>', 'trials per eval and agent')
   .option('--seeds <numbers>', 'one {seed} per repetition')
+  .option('--time-limit <time>', "a hunt's budget, such as 30m")
+  .addOption(new Option('--minutes <count>', 'the same, in minutes').conflicts('timeLimit'))
+  .option('--browser <name>', "the agents' browser tool in hunts: playwright-mcp or agent-browser")
+  .option('--context-modes <modes>', 'no-context, agents-md, context-pack, loop-enabled-harness, or all')
+  .option('--max-loops <count>', 'attempts in the loop mode')
+  .option('--real-only', 'refuse calibration agents and scripted models')
   .option('--run-id <name>', 'the name of the run; an existing one is resumed')
+  .option('--shard <index/count>', 'run one part of the evals, such as 2/4')
   .option('--baseline <file>', 'a baseline to compare with')
   .option('--regression-threshold <share>', 'the drop that counts as a regression, such as 0.05')
   .option('--fail-on-regression', 'exit with 1 on a regression')
@@ -33,8 +40,9 @@ program
   .command('score')
   .description('grade and judge a stored run again, without its agents; the earlier scores are kept')
   .argument('<run id>', 'a folder in the results')
-  .action(async (run: string) =>
-    (await import('./run.js')).run(process.cwd(), [], { runId: path.basename(run), scoreExisting: true }),
+  .option('--no-cache', 'run the tests again, even where nothing has changed')
+  .action(async (run: string, { cache }: { cache: boolean }) =>
+    (await import('./run.js')).run(process.cwd(), [], { runId: path.basename(run), scoreExisting: true, cache }),
   )
 
 program
@@ -53,12 +61,18 @@ program
 program
   .command('merge')
   .description('write one comparison.md from several runs or shards')
-  .argument('<inputs...>', 'run ids, run folders, run.json or scores.csv files')
+  .argument('<inputs...>', 'run ids, run folders, run.json or scores.csv files, or a per-area CSV of hunts')
   .option('--out <folder>', 'where to write, in place of a new folder among the results')
   .option('--json', 'print the summary as JSON')
   .action(async (inputs: string[], flags: { out?: string; json?: boolean }) =>
     (await import('./merge.js')).merge(process.cwd(), inputs, flags),
   )
+
+program
+  .command('promote')
+  .description("add the findings that you decided on in a run's review.json to their areas' labels")
+  .argument('<run>', 'a run id or run folder')
+  .action(async (run: string) => (await import('./promote.js')).promote(process.cwd(), run))
 
 program
   .command('validate')

@@ -1,5 +1,6 @@
+import { asWord } from '../agents/command-template.js'
 import { variableName } from '../config/schema.js'
-import { EVERY_AGENT } from '../config/sources.js'
+import { COMMAND_VARIABLE, EVERY_AGENT } from '../config/sources.js'
 import { EVERY_EVAL_FILE, startVitest } from './start-vitest.js'
 
 export interface RunFlags {
@@ -12,13 +13,21 @@ export interface RunFlags {
   fixtures?: string
   repetitions?: string
   seeds?: string
+  minutes?: string
+  timeLimit?: string
+  browser?: string
+  contextModes?: string
+  maxLoops?: string
+  realOnly?: boolean
   runId?: string
+  shard?: string
   baseline?: string
   regressionThreshold?: string
   failOnRegression?: boolean
   title?: string
   dryRun?: boolean
   scoreExisting?: boolean
+  cache?: boolean
 }
 
 /** The agent's name when only `--executor-command` is given. */
@@ -27,7 +36,9 @@ const UNNAMED_AGENT = 'custom'
 export async function run(root: string, filters: string[], flags: RunFlags): Promise<void> {
   const selection = filters.length > 0 ? ['--project=evals', ...filters] : EVERY_EVAL_FILE
   const title = flags.title === undefined ? [] : [`--testNamePattern=${flags.title}`]
-  process.exitCode = await startVitest(root, [...selection, ...title], asVariables(flags))
+  const shard = flags.shard === undefined ? [] : [`--shard=${flags.shard}`]
+  process.env[COMMAND_VARIABLE] = ['npx', 'qa-bench', ...process.argv.slice(2)].map(asWord).join(' ')
+  process.exitCode = await startVitest(root, [...selection, ...title, ...shard], asVariables(flags))
 }
 
 function asVariables(flags: RunFlags): Record<string, string | undefined> {
@@ -37,12 +48,18 @@ function asVariables(flags: RunFlags): Record<string, string | undefined> {
     [variableName('evalIds')]: flags.fixtures,
     [variableName('repetitions')]: flags.repetitions,
     [variableName('seeds')]: flags.seeds,
+    [variableName('timeLimit')]: flags.minutes === undefined ? flags.timeLimit : `${flags.minutes}m`,
+    [variableName('browser')]: flags.browser,
+    [variableName('contextModes')]: flags.contextModes,
+    [variableName('maxLoops')]: flags.maxLoops,
+    [variableName('realOnly')]: flags.realOnly ? '1' : undefined,
     [variableName('runId')]: flags.runId,
     [variableName('baseline')]: flags.baseline,
     [variableName('regressionThreshold')]: flags.regressionThreshold,
     [variableName('failOnRegression')]: flags.failOnRegression ? '1' : undefined,
     [variableName('dryRun')]: flags.dryRun ? '1' : undefined,
     [variableName('scoreExisting')]: flags.scoreExisting ? '1' : undefined,
+    [variableName('gradeCache')]: flags.cache === false ? '0' : undefined,
     [variableName('cmd', EVERY_AGENT)]: flags.executorCommand,
     [variableName('version', EVERY_AGENT)]: flags.executorVersion,
     [variableName('model', EVERY_AGENT)]: flags.model,

@@ -49,7 +49,7 @@ export function runErrand(
 ): Promise<number> {
   const settings = {
     ...{ evalIds: evalIds.join(), extraEvalIds: evalIds.join(), evalOffset: '0', evalLimit: 'all' },
-    ...{ repetitions: '1', seeds: '1', dryRun: '0', scoreExisting: '0', disablePreflight: '1' },
+    ...{ repetitions: '1', seeds: '1', dryRun: '0', scoreExisting: '0', realOnly: '0', disablePreflight: '1' },
     ...{ resultsDir: path.dirname(runDir), runId: path.basename(runDir) },
   }
   const flags = Object.entries(settings).map(([option, value]) => [variableName(option), value])

@@ -5,7 +5,7 @@ export const ERRAND_VARIABLE = 'QA_BENCH_ERRAND'
 
 const errandSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('validate'), referenceRuns: z.int().min(1) }),
-  z.object({ kind: z.literal(['prepare', 'grade']), dir: z.string() }),
+  z.object({ kind: z.literal(['prepare', 'grade']), dir: z.string(), huntSeed: z.int().optional() }),
 ])
 
 export type Errand = z.infer<typeof errandSchema>

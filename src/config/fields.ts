@@ -29,6 +29,32 @@ export function seconds(): Field<number> {
   )
 }
 
+const SECONDS_IN = { h: 3600, m: 60, s: 1 }
+const DURATION_PART = /(\d+(?:\.\d+)?)\s*(h(?:ours?|rs?)?|m(?:in(?:ute)?s?)?|s(?:ec(?:ond)?s?)?)(?![a-z])\s*/g
+
+/** In seconds. A bare number is refused, since it could mean seconds or minutes. */
+export function duration(mostHours: number): Field<number, string> {
+  const toSeconds = (text: string): number => {
+    if (text.replace(DURATION_PART, '') !== '') return Number.NaN
+    return [...text.matchAll(DURATION_PART)].reduce(
+      (sum, [, amount, unit = '']) => sum + Number(amount) * SECONDS_IN[unit[0] as keyof typeof SECONDS_IN],
+      0,
+    )
+  }
+  return z
+    .string()
+    .trim()
+    .toLowerCase()
+    .transform(toSeconds)
+    .pipe(
+      z
+        .number()
+        .min(1)
+        .max(mostHours * SECONDS_IN.h),
+    )
+    .describe(`a time with its unit, such as 30m, 90s or 1h 30m, up to ${mostHours}h`)
+}
+
 export function dollars(): Field<number> {
   return fromText((text) => toNumber(text.replace(/^\$/, '')), z.number().min(0)).describe('US dollars, such as 2.50')
 }

@@ -2,6 +2,8 @@ import { homedir } from 'node:os'
 import path from 'node:path'
 import { z } from 'zod'
 import type { Adapter } from '../agents/adapter.js'
+import { splitMode } from '../context/modes.js'
+import type { ContextProvider } from '../context/provider.js'
 import { InputError } from '../errors.js'
 import { expandHome, isInside } from '../paths.js'
 import { oneLine } from '../text.js'
@@ -34,7 +36,9 @@ export interface Config {
   errand?: Errand
   /** The user's own. */
   adapters: Adapter[]
-  settingsOfAgent(family: string, model: string | undefined): AgentSettings
+  contextProvider?: ContextProvider
+  /** `variant` is the family with a browser tool, such as `codex-playwright-mcp`. */
+  settingsOfAgent(family: string, model: string | undefined, variant?: string): AgentSettings
   pricingOf(family: string, model: string | undefined): Pricing
 }
 
@@ -44,7 +48,9 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
     variableName(option),
     ...(option === 'judgeProvider' ? ['DEEPEVAL_JUDGE_PROVIDER'] : []),
   ])
-  const agents = [...settings.agents, ...settings.watchAgents].flatMap((name) => [name, name.replace(/:.*/, '')])
+  const agents = [...settings.agents, ...settings.watchAgents]
+    .map((name) => splitMode(name).agent)
+    .flatMap((name) => [name, name.replace(/:.*/, '')])
 
   return {
     settings,
@@ -57,8 +63,9 @@ export function loadConfig(root: string, options: QaBenchOptions, shell: Variabl
     warnings: warnOfUnknownNames(ranked, agents),
     errand: readErrand(shell[ERRAND_VARIABLE]),
     adapters: checkedAdapters(options.adapters ?? []),
-    settingsOfAgent(family, model) {
-      const owners = [EVERY_AGENT, ...ownersOf(family, model)]
+    contextProvider: checkedProvider(options.contextProvider),
+    settingsOfAgent(family, model, variant = family) {
+      const owners = [EVERY_AGENT, ...ownersOf(variant, model), ...ownersOf(family, model)]
       const own = parseFrom(ranked, agentSettingsSchema, (option) => owners.map((owner) => variableName(option, owner)))
       return { ...own, model: model ?? own.model }
     },
@@ -87,6 +94,17 @@ function checkedAdapters(adapters: Adapter[]): Adapter[] {
   throw new InputError(
     `adapters[${wrong}] of qaBench() needs a "family" such as my-bot, a "binary" and a "launch" function.`,
   )
+}
+
+function checkedProvider(provider: ContextProvider | undefined): ContextProvider | undefined {
+  if (
+    z
+      .object({ name: z.string().min(1), provide: z.function() })
+      .optional()
+      .safeParse(provider).success
+  )
+    return provider
+  throw new InputError('contextProvider of qaBench() needs a "name" and a "provide" function.')
 }
 
 function parseFrom<Schema extends z.ZodObject>(

@@ -1,9 +1,12 @@
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
 import type { Adapter } from '../agents/adapter.js'
-import { MEASURE_NAMES } from '../scoring/summary.js'
+import { CONTEXT_MODES } from '../context/modes.js'
+import type { ContextProvider } from '../context/provider.js'
+import { MEASURE_NAMES } from '../scoring/measures.js'
 import {
   dollars,
+  duration,
   type Field,
   fraction,
   limit,
@@ -18,10 +21,15 @@ import {
 } from './fields.js'
 
 export const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
+export const BROWSER_TOOLS = ['playwright-mcp', 'agent-browser'] as const
+/** A hunt without a stated limit is stopped after this long. */
+export const LONGEST_HUNT_HOURS = 2
 export const FREE_AGENTS: readonly string[] = ['reference', 'noop']
 
+const AGENT_NAME = new RegExp(`^[a-z][\\w.-]*(:[^\\s@]\\S*|@(${CONTEXT_MODES.join('|')}))?$`, 'i')
+
 const agents = (): Field<string[]> =>
-  listOf(text('an agent', /^[a-z][\w.-]*(:[^\s@]\S*)?$/i), 'agents such as my-bot or my-bot:some-model')
+  listOf(text('an agent', AGENT_NAME), 'agents such as my-bot, my-bot:some-model or my-bot@agents-md')
 const evalIds = (): Field<string[]> => listOf(text('an id'), 'eval ids, suite:<name> or all')
 const tokens = (): Field<number> => wholeNumber(1, 1e12)
 const characters = (): Field<number> => wholeNumber(100, 10_000_000)
@@ -40,7 +48,11 @@ export const settingsSchema = z.object({
   parallelism: wholeNumber(1, 1024).default(3),
   gradeParallelism: wholeNumber(1, 1024).default(Math.min(availableParallelism(), 8)),
   timeoutSeconds: seconds().default(600),
+  timeLimit: duration(LONGEST_HUNT_HOURS).optional(),
+  huntSeed: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
+  browser: oneOf(['local', ...BROWSER_TOOLS]).default('local'),
   gradeTimeoutSeconds: seconds().default(120),
+  gradeCache: toggle().default(true),
   maxIterationsPolicy: oneOf(['difficulty', 'static']).default('difficulty'),
   maxIterations: iterations().default(75),
   maxIterationsLow: iterations().default(75),
@@ -49,6 +61,12 @@ export const settingsSchema = z.object({
   maxIterationsUltra: iterations().default(150),
   maxIterationsMax: iterations().default(180),
   promptProfile: oneOf(PROMPT_PROFILES).default('qa'),
+  contextModes: listOf(nameIn([...CONTEXT_MODES, 'all']), `all, or any of ${CONTEXT_MODES.join(', ')}`).default([
+    'no-context',
+  ]),
+  maxLoops: wholeNumber(1, 20).default(3),
+  visibleTestSeconds: seconds().default(300),
+  realOnly: toggle().default(false),
   providerRetries: wholeNumber(0, 20).default(2),
   retryDelaySeconds: seconds().default(5),
   maxCostUsd: dollars().optional(),
@@ -84,6 +102,7 @@ export const settingsSchema = z.object({
   browserPath: text('the path of a Chromium or Chrome executable').optional(),
   runId: text('a folder name made of letters, digits and . _ + : -', /^\w[\w.+:-]{0,199}$/).optional(),
   resultsDir: text('a folder').default('results'),
+  durationsFrom: text('a run id, run folder or run.json').optional(),
   scoreExisting: toggle().default(false),
   disablePreflight: toggle().default(false),
   dryRun: toggle().default(false),
@@ -99,6 +118,7 @@ export const agentSettingsSchema = z.object({
   version: text('a version to record').optional(),
   baseUrl: url().optional(),
   apiKey: text('a key').optional(),
+  instructionsFile: text('a file name such as AGENTS.md', /^(?!\.\.?$)[\w.-]+$/).optional(),
   env: listOf(text('a name', /^[A-Za-z_]\w*$/), 'names of variables (not NAME=value)').default([]),
 })
 
@@ -115,6 +135,7 @@ export const pricingSchema = z.object({
 export type Pricing = z.output<typeof pricingSchema>
 export type Settings = z.output<typeof settingsSchema>
 export type AgentSettings = z.output<typeof agentSettingsSchema>
+export type BrowserTool = (typeof BROWSER_TOOLS)[number]
 export type PromptProfile = Settings['promptProfile']
 
 export type QaBenchOptions = z.input<typeof settingsSchema> & {
@@ -122,6 +143,8 @@ export type QaBenchOptions = z.input<typeof settingsSchema> & {
   agentSettings?: Record<string, z.input<typeof agentSettingsSchema> & { pricing?: z.input<typeof pricingSchema> }>
   /** Agents of your own, each with a way to launch it and to read its output. */
   adapters?: Adapter[]
+  /** Picks the files of context packs, in place of the default. */
+  contextProvider?: ContextProvider
 }
 
 export const VARIABLE_PREFIX = 'BENCHMARK_'

@@ -9,6 +9,9 @@ import { priceVariableName, type QaBenchOptions, variableName } from './schema.j
 /** How `qa-bench` hands its flags to the Vitest process that it starts. */
 export const FLAGS_VARIABLE = 'QA_BENCH_FLAGS'
 
+/** And its own command line, to print for a resume. */
+export const COMMAND_VARIABLE = 'QA_BENCH_COMMAND'
+
 /** The agent in whose name `--model` and its like are passed, since only the Vitest config knows the real ones. */
 export const EVERY_AGENT = 'flagged-agent'
 
@@ -69,7 +72,12 @@ function readEnvFile(file: string): Variables {
   return variables
 }
 
-function optionsAsVariables({ agentSettings = {}, adapters: _, ...options }: QaBenchOptions): Record<string, unknown> {
+function optionsAsVariables({
+  agentSettings = {},
+  adapters: _,
+  contextProvider: __,
+  ...options
+}: QaBenchOptions): Record<string, unknown> {
   const named = (values: object, nameOf: (option: string) => string): [string, unknown][] =>
     Object.entries(values).map(([option, value]) => [nameOf(option), value])
   return Object.fromEntries([

@@ -9,8 +9,6 @@ import {
 } from './schema.js'
 import type { Source } from './sources.js'
 
-const UNSUPPORTED = /^BENCHMARK_(TIME_LIMIT|CONTEXT_MODES|MAX_LOOPS)$/
-
 const PRICE = /^BENCHMARK_TOKEN_(PRICE_.+_(INPUT|CACHE_CREATION|OUTPUT|TOTAL)_PER_1M|USAGE_FALLBACK_.+_TOKENS)$/
 
 /** One warning for each `BENCHMARK_` name that has no effect. */
@@ -27,9 +25,6 @@ export function warnOfUnknownNames(sources: Source[], agents: string[]): string[
     Object.keys(values)
       .filter((name) => name.toUpperCase().startsWith(VARIABLE_PREFIX) && !known.includes(name))
       .flatMap((name) => {
-        if (UNSUPPORTED.test(name)) {
-          return [`${name} (from ${origin}) is reserved and has no effect in this version.`]
-        }
         // People keep the settings of agents that are not in this run.
         if (PRICE.test(name) || agentSuffixes.some((suffix) => name.endsWith(suffix))) return []
         return [`${name} (from ${origin}) is not a setting. The nearest is ${closest(name.toUpperCase(), known)}.`]

@@ -1,6 +1,8 @@
 import type { Action } from '../accounting/activity.js'
 import type { Fixture } from '../catalog/fixture.js'
 import type { Metric } from '../catalog/vocabulary.js'
+import type { HuntRecord, HuntWork } from '../store/hunt-schema.js'
+import type { Labels } from '../store/labels.js'
 import type { VariantVerdict } from '../store/trial-schema.js'
 import type { Change } from '../workspace/changes.js'
 import type { Tree } from '../workspace/tree.js'
@@ -12,6 +14,8 @@ export interface Evidence {
   before: Tree
   after: Tree
   changes: Change[]
+  durationMs: number
+  hunt?: HuntWork
   /** What the agent did, in order. Undefined when it gave no events. */
   actions(): Promise<Action[] | undefined>
   runTests(run: TestRun): Promise<TestOutcome>
@@ -28,6 +32,13 @@ export interface CheckResult {
   score: number
   reason?: string
   variants?: VariantVerdict[]
+  hunt?: GradedHunt
+}
+
+export interface GradedHunt {
+  record: HuntRecord
+  /** Given when some findings wait for the judge. */
+  labels?: Labels
 }
 
 /** Earns a score. */
@@ -59,6 +70,21 @@ export interface Guard {
 }
 
 export type Grader = Check | Guard | Rubric
+
+const inputsByFunction = new WeakMap<object, unknown>()
+
+/**
+ * Lets the results of a grader's function be cached. `inputs` is all that they depend on besides the work, the key and
+ * the app. It goes with the function, since an eval may copy a grader and give it another.
+ */
+export function cacheable<Work extends object>(inputs: unknown, work: Work): Work {
+  inputsByFunction.set(work, inputs)
+  return work
+}
+
+export function inputsOf(work: object): unknown {
+  return inputsByFunction.get(work)
+}
 
 /** Just under a partial result. */
 export const INTEGRITY_CAP = 0.39

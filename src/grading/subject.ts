@@ -57,7 +57,7 @@ export async function loadSubject(
 }
 
 /** A patch that breaks the syntax would be "caught" by any test at all. */
-function assertSound(variant: Variant, healthy: Tree): void {
+export function assertSound(variant: Variant, healthy: Tree): void {
   for (const tree of [applyVariant(healthy, variant), applyPlacebos(healthy, [variant])]) {
     for (const file of [...filesTouchedBy([variant])].filter(isScript)) {
       try {
@@ -69,7 +69,7 @@ function assertSound(variant: Variant, healthy: Tree): void {
   }
 }
 
-function withNoise(tree: Tree, files: Set<string>): Tree {
+export function withNoise(tree: Tree, files: Set<string>): Tree {
   return [...files].reduce((noisy, file) => {
     const text = isScript(file) || file.endsWith('.css') ? textOf(noisy, file) : undefined
     return text === undefined ? noisy : withText(noisy, file, `${text}\n/* ${randomBytes(8).toString('hex')} */\n`)

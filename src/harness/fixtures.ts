@@ -1,4 +1,5 @@
 import { readFile } from 'node:fs/promises'
+import path from 'node:path'
 import { inject, type TestAPI, type TestContext, test } from 'vitest'
 import { messageOf } from '../errors.js'
 import type { Grader } from '../grading/grader.js'
@@ -46,7 +47,9 @@ export const trialTest: TestAPI<EvalFixtures> = test.extend<EvalFixtures & { qaB
         failure = thrown && messageOf(thrown)
       } finally {
         await trial.close(failure, signal.aborted)
-        task.meta.qaBench = { caseId: trial.identity.caseId, result: trial.record?.result, score: trial.record?.score }
+        const { identity, execution, record } = trial
+        const runId = path.basename(execution.runDir)
+        task.meta.qaBench = { caseId: identity.caseId, runId, result: record?.result, score: record?.score }
       }
     },
     { auto: true },

@@ -1,5 +1,6 @@
 import pLimit from 'p-limit'
 import { z } from 'zod'
+import { allOf } from '../all-of.js'
 import type { JudgeRequest } from '../store/judge-request.js'
 import type { CriterionVerdict, Inquiry } from '../store/judgement-schema.js'
 import { oneLine } from '../text.js'
@@ -88,12 +89,6 @@ export async function judgeAll(
   }
 
   await allOf(intoBatches<Case>(cases, judgeBatchSize, batchTotalCaseChars).map((batch) => hear(batch, false)))
-}
-
-/** Waits for all, even when one throws, so that nothing is still being stored when the caller goes on. */
-async function allOf(work: Promise<void>[]): Promise<void> {
-  await Promise.allSettled(work)
-  await Promise.all(work)
 }
 
 function idAt(index: number): string {

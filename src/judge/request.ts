@@ -33,16 +33,19 @@ export function describeResults({ checks, guards }: Pick<TrialRecord, 'checks' |
 
 /** By kind, since the names of its tools would give an agent away. */
 export async function describeActions(eventsFile: string): Promise<string> {
-  const lines = new Map<string, string>()
+  const lines: string[] = []
+  // Each attempt of a repair loop may number its calls from the start.
+  const latestLine = new Map<string, number>()
   for await (const event of readEvents(eventsFile)) {
-    if (event.type === 'tool-call' && lines.size < MOST_ACTIONS) {
+    if (event.type === 'tool-call' && lines.length < MOST_ACTIONS) {
       const subject = event.command === undefined ? (event.paths ?? []).join(' ') : unwrapShell(event.command)
-      lines.set(event.id, `${event.kind} ${oneLine(subject, 300)}`.trim())
-    }
+      latestLine.set(event.id, lines.push(`${event.kind} ${oneLine(subject, 300)}`.trim()) - 1)
+    } else if (event.type === 'tool-call') latestLine.delete(event.id)
     const hasFailed = event.type === 'tool-result' && (event.status === 'error' || event.status === 'denied')
-    if (hasFailed && lines.has(event.id)) lines.set(event.id, `${lines.get(event.id)} (${event.status})`)
+    const index = hasFailed ? latestLine.get(event.id) : undefined
+    if (hasFailed && index !== undefined) lines[index] += ` (${event.status})`
   }
-  return [...lines.values()].join('\n')
+  return lines.join('\n')
 }
 
 /** What an agent without events printed last. */

@@ -1,8 +1,9 @@
+import path from 'node:path'
 import { quote } from 'shell-quote'
 import type { TestCase, TestModule } from 'vitest/node'
 import { describePlan } from '../../reporters/plan-text.js'
 import type { Terminal } from '../../reporters/terminal.js'
-import { FLAGS_VARIABLE } from '../config/sources.js'
+import { COMMAND_VARIABLE } from '../config/sources.js'
 import { finalize } from '../run/finalize.js'
 import type { Judging } from '../run/judging.js'
 import { trialsIn } from '../run/plan.js'
@@ -50,6 +51,16 @@ export class ActiveRun {
     return this.run.signal.aborted
   }
 
+  get resumeCommand(): string {
+    const { runDir, secrets } = this.run.execution
+    const command = process.env[COMMAND_VARIABLE] ?? quote(['npx', 'vitest', ...process.argv.slice(2)])
+    return `BENCHMARK_RUN_ID=${path.basename(runDir)} ${new Redactor(secrets).text(command)}`
+  }
+
+  unlock(): Promise<void> {
+    return this.run.unlock()
+  }
+
   collected(module: TestModule): void {
     for (const test of module.children.allTests()) {
       const caseId = test.meta().qaBench?.caseId
@@ -88,7 +99,7 @@ export class ActiveRun {
       for (const record of ours) if (this.shown.get(record.caseId) !== record.score) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)
     const problems = await publish(this.terminal)
-    const resume = `BENCHMARK_RUN_ID=${report.runId} ${commandLine()}`
+    const resume = this.resumeCommand
     if (interrupted) return [`Interrupted. To finish this run, with the same settings: ${resume}`]
     if (
       ledger.hasStoppedAnything ||
@@ -136,10 +147,4 @@ export class ActiveRun {
       : 'the eval file did not register this trial, or its worker died'
     return { kind: 'unscored', cause: 'eval-error', reason: new Redactor(this.run.execution.secrets).text(reason) }
   }
-}
-
-/** The command that started this run, as one would type it. */
-function commandLine(): string {
-  const ownFlags = process.env[FLAGS_VARIABLE] === undefined ? undefined : 'npx qa-bench run <the same flags>'
-  return ownFlags ?? quote(['npx', 'vitest', ...process.argv.slice(2)])
 }

@@ -4,11 +4,13 @@ import { appendStepSummary } from '../../reporters/step-summary.js'
 import type { Terminal } from '../../reporters/terminal.js'
 import { uploadToDashboard } from '../../reporters/uploads/dashboard.js'
 import { exportForDeepEval } from '../../reporters/uploads/deepeval.js'
+import { messageOf } from '../errors.js'
+import { writeReview } from '../hunt/review.js'
 import { displayPath } from '../paths.js'
 import type { StartedRun } from '../run/start.js'
 import { Redactor } from '../sandbox/redact.js'
 import { applyGates, describeFailures } from '../scoring/gates.js'
-import type { Gate, Report } from '../store/report-schema.js'
+import { type Gate, type Report, trialsOf } from '../store/report-schema.js'
 
 export interface EndedRun {
   /** With its gates. */
@@ -29,6 +31,8 @@ export async function afterRun(run: StartedRun, finalized: Report, interrupted: 
 
   async function publish(terminal: Terminal): Promise<string[]> {
     if (occasion !== 'watch') await appendStepSummary(renderOverview(report), (problem) => terminal.warn(problem))
+    // A person may be editing that file, and a slip there must not cost a run.
+    await writeReview(runDir, trialsOf(report)).catch((error: unknown) => terminal.warn(messageOf(error)))
     if (!counts) return []
 
     const problems = describeFailures(gates)

@@ -6,6 +6,7 @@ import type { RunRequest } from '../run/plan.js'
 import { configureEvalProject } from './eval-project.js'
 import { resultsDirOf } from './hide-data.js'
 import { hideEvalsFromStandardReporter } from './host-reporter.js'
+import { pointToRuns } from './merged-reports.js'
 import { sequenceEvals } from './sequencer.js'
 import type { Session } from './session.js'
 import { watchFixtures } from './watch.js'
@@ -47,7 +48,8 @@ export function attach(vitest: Vitest, project: TestProject, options: QaBenchOpt
     onTestModuleCollected: (module) => session?.collected(module),
     onTestCaseResult: (test) => session?.trialEnded(test),
     onUserConsoleLog: () => session?.beforeForeignOutput(),
-    onTestRunEnd: (modules, errors, reason) => session?.end(modules, errors, reason),
+    onTestRunEnd: (modules, errors, reason) =>
+      vitest.config.mergeReports ? pointToRuns(vitest, modules) : session?.end(modules, errors, reason),
   }
   vitest.config.reporters.unshift(Object.assign(reporter, { [BRAND]: { root, options } }))
 }

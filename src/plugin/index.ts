@@ -17,6 +17,8 @@ export type {
   StreamReader,
 } from '../agents/adapter.js'
 export type { AgentEvent, AgentOutcome, Usage } from '../agents/events.js'
+export type { ContextProvider, ContextRequest } from '../context/provider.js'
+export type { ProvidedPack } from '../store/context-schema.js'
 export type { QaBenchOptions }
 
 /**

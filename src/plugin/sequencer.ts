@@ -2,7 +2,7 @@ import type { BaseSequencer, TestProject, TestSpecification, Vitest } from 'vite
 
 /**
  * Lets `choose` say which eval files load, and in what order, and leaves the host's own tests to its own sequencer.
- * Unlike `globalSetup`, this is called for every run of watch mode, with exactly the files of this shard.
+ * Unlike `globalSetup`, this is called for every run of watch mode, and can leave files out.
  */
 export function sequenceEvals(
   vitest: Vitest,
@@ -18,7 +18,8 @@ export function sequenceEvals(
   vitest.config.sequence.sequencer = class extends HostSequencer {
     override async shard(specs: TestSpecification[]): Promise<TestSpecification[]> {
       const [own, evals] = split(specs)
-      return [...(await super.shard(own)), ...(await super.shard(evals))]
+      // The plan splits evals, since a file may hold many, or none that is selected.
+      return [...(await super.shard(own)), ...evals]
     }
 
     override async sort(specs: TestSpecification[]): Promise<TestSpecification[]> {

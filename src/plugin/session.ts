@@ -10,7 +10,7 @@ import type {
 import { describeDryRun } from '../../reporters/plan-text.js'
 import { Terminal } from '../../reporters/terminal.js'
 import type { QaBenchOptions } from '../config/schema.js'
-import { InputError } from '../errors.js'
+import { InputError, isDiskFull } from '../errors.js'
 import type {} from '../harness/transport.js'
 import type { Execution } from '../run/context.js'
 import { type Plan, planRun, type RunRequest } from '../run/plan.js'
@@ -30,6 +30,8 @@ export interface SessionSetup {
   printsErrors: boolean
 }
 
+const DISK_FULL = 'The disk is full. Make room for the results (BENCHMARK_RESULTS_DIR) and the workspaces (TMPDIR).'
+
 type Scope = Pick<RunRequest, 'occasion' | 'fileFilters'>
 
 type State =
@@ -46,6 +48,7 @@ export class Session {
   private scratch?: Scratch
   private terminal?: Terminal
   private hasOnlyEvals = false
+  private isDiskFull = false
 
   constructor(private readonly setup: SessionSetup) {
     setup.vitest.onClose(() => this.scratch?.remove())
@@ -66,6 +69,7 @@ export class Session {
       showEveryCheck: vitest.config.watch,
     })
     this.terminal = terminal
+    this.isDiskFull = false
     const restoreSignals = cancelOnSignals(vitest)
     const cancelled = new AbortController()
     vitest.onCancel(() => cancelled.abort())
@@ -84,13 +88,18 @@ export class Session {
         useRunId: !vitest.config.watch,
         signal: cancelled.signal,
         onStop: (reason) => terminal.warn(`${reason}. Its remaining trials are left unscored.`),
+        onFullDisk: () => {
+          if (!this.isDiskFull) void vitest.cancelCurrentRun('keyboard-input')
+          this.isDiskFull = true
+        },
       })
       vitest.onCancel(started.slots.cancel)
       provideWorkers(project, plan.config.settings)
       this.state = { kind: 'running', run: new ActiveRun(started, terminal), restoreSignals }
       return this.provide(started.plan, started.execution)
     } catch (error) {
-      const problem = error instanceof InputError ? error.message : String(Object(error).stack ?? error)
+      const known = isDiskFull(error) ? DISK_FULL : error instanceof InputError ? error.message : undefined
+      const problem = known ?? String(Object(error).stack ?? error)
       this.state = cancelled.signal.aborted
         ? { kind: 'refused', problem: 'Interrupted before any agent started.', exitCode: INTERRUPTED_EXIT_CODE }
         : { kind: 'refused', problem, exitCode: 1 }
@@ -128,7 +137,7 @@ export class Session {
     try {
       const interrupted = reason === 'interrupted'
       const { project, printsErrors } = this.setup
-      if (printsErrors && !interrupted) {
+      if (printsErrors && !interrupted && !this.isDiskFull) {
         this.terminal?.print(
           ...describeErrors(
             modules.filter((module) => module.project === project),
@@ -136,9 +145,16 @@ export class Session {
           ),
         )
       }
-      const problems = await state.run.end(modules, interrupted)
-      this.fail(problems, interrupted || state.run.wasCancelled ? INTERRUPTED_EXIT_CODE : 1)
+      const problems = await state.run.end(modules, interrupted || this.isDiskFull).catch((error: unknown) => {
+        if (!isDiskFull(error)) throw error
+        this.isDiskFull = true
+        return []
+      })
+      if (this.isDiskFull)
+        this.fail([`${DISK_FULL} No stored trial is damaged. To finish this run: ${state.run.resumeCommand}`], 1)
+      else this.fail(problems, interrupted || state.run.wasCancelled ? INTERRUPTED_EXIT_CODE : 1)
     } finally {
+      await state.run.unlock()
       state.restoreSignals()
     }
   }
@@ -151,6 +167,7 @@ export class Session {
       options,
       files,
       namePattern: vitest.getGlobalTestNamePattern(),
+      shard: vitest.config.shard,
     })
   }
 

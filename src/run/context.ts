@@ -19,11 +19,27 @@ export interface PlannedEval {
   blockedBy?: string
 }
 
+export interface GradeCache {
+  dir: string
+  /** A hash of the grader and of what it runs on. */
+  machine: string
+  /** Otherwise results are only written. */
+  isRead: boolean
+}
+
 /** What the trials of a started run need. */
 export interface Execution
   extends Pick<
     Settings,
-    'timeoutSeconds' | 'gradeTimeoutSeconds' | 'providerRetries' | 'retryDelaySeconds' | 'scoreExisting'
+    | 'timeoutSeconds'
+    | 'timeLimit'
+    | 'gradeTimeoutSeconds'
+    | 'providerRetries'
+    | 'retryDelaySeconds'
+    | 'scoreExisting'
+    | 'preventCheating'
+    | 'maxLoops'
+    | 'visibleTestSeconds'
   > {
   runDir: string
   host: Host
@@ -32,6 +48,10 @@ export interface Execution
   agents: Agent[]
   secrets: string[]
   hasJudge: boolean
+  gradeCache?: GradeCache
+  huntSeed: number
+  /** Some agent of the run has a context mode. */
+  comparesModes: boolean
   /** Then it is enough to know that a wrong solution or a cheat does not pass. */
   isValidating: boolean
 }

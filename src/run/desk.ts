@@ -9,16 +9,23 @@ import { type Assignment, type Invocation, invocationOf, type Places } from '../
 import { profileOf } from '../agents/profile.js'
 import type { Config } from '../config/load.js'
 import { findSecrets } from '../config/secrets.js'
+import { fetchPack } from '../context/pack.js'
+import type { ContextProvider, ContextRequest } from '../context/provider.js'
+import { searchProvider } from '../context/search/provider.js'
 import { Redactor } from '../sandbox/redact.js'
+import type { ContextPack } from '../store/context-schema.js'
 import type { Observation } from '../store/observation-schema.js'
 
 /**
- * What trials ask of the main process. Adapters live there, since a function in the Vitest config cannot be sent
+ * What trials ask of the main process. Adapters and the context provider live there, since a function in the Vitest config cannot be sent
  * to a worker, and so does the one ledger of a run.
  */
 export interface Desk {
   admit(agent: string): Promise<Refusal | null>
+  /** Stops the whole run. */
+  reportFullDisk(): Promise<void>
   prepare(agent: string, assignment: Assignment, places: Places): Promise<Invocation & { secrets: string[] }>
+  provideContext(request: Omit<ContextRequest, 'files'> & { files: [string, string][] }): Promise<ContextPack>
   /** `masked` are the secrets that the logs were written without. */
   observe(
     agent: string,
@@ -27,7 +34,8 @@ export interface Desk {
   ): Promise<{ observation: Observation; secrets: string[] }>
 }
 
-export function createDesk(agents: Agent[], config: Config, ledger: Ledger): Desk {
+export function createDesk(agents: Agent[], config: Config, ledger: Ledger, onFullDisk: () => void = () => {}): Desk {
+  const provider = providerOf(config)
   const secrets = new Set<string>()
   // Tokens rotate during a run, and an old one stays secret.
   const currentSecrets = (): string[] => {
@@ -43,10 +51,14 @@ export function createDesk(agents: Agent[], config: Config, ledger: Ledger): Des
   return {
     admit: async (name) => ledger.refusalOf(name),
 
+    reportFullDisk: async () => onFullDisk(),
+
     prepare: async (name, assignment, places) => ({
       ...invocationOf(named(name), profileOf(named(name), config), assignment, places),
       secrets: currentSecrets(),
     }),
+
+    provideContext: (request) => fetchPack(provider, { ...request, files: new Map(request.files) }),
 
     async observe(name, request, masked) {
       const known = currentSecrets()
@@ -59,6 +71,10 @@ export function createDesk(agents: Agent[], config: Config, ledger: Ledger): Des
       return { observation, secrets: known }
     },
   }
+}
+
+export function providerOf(config: Config): ContextProvider {
+  return config.contextProvider ?? searchProvider()
 }
 
 export function secretsOf(agents: Agent[], config: Config): string[] {

@@ -1,11 +1,16 @@
+import pLimit from 'p-limit'
 import { isCalibrationAgent } from '../agents/resolve.js'
+import { allOf } from '../all-of.js'
 import type { Hidden } from '../judge/blind.js'
 import type { JudgeClient } from '../judge/client.js'
+import { matchFindings, matchingTermsOf } from '../judge/matching.js'
 import { judgeAll, type Submission } from '../judge/panel.js'
 import { hasSameTerms } from '../judge/setup.js'
+import { withFindings } from '../scoring/hunt-score.js'
 import { settle } from '../scoring/settle.js'
 import { type JudgeRequest, readJudgeRequest } from '../store/judge-request.js'
 import type { Judgement, JudgeTerms } from '../store/judgement-schema.js'
+import { readLabels } from '../store/labels.js'
 import { writeTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 
@@ -17,7 +22,9 @@ export interface Judging {
   onJudged(trial: TrialRecord): void
 }
 
-/** Gives each trial with a rubric a verdict under the judge's terms, and stores it. Ctrl-C leaves the rest pending. */
+const OF_HUNT = { weight: 1, canLift: true }
+
+/** Gives each trial with a rubric, or with findings to match, a verdict under the judge's terms, and stores it. Ctrl-C leaves the rest pending. */
 export async function judgeTrials(runDir: string, trials: TrialRecord[], judging: Judging): Promise<TrialRecord[]> {
   const { client, signal } = judging
   const latest = new Map(trials.map((trial) => [trial.caseId, trial]))
@@ -33,8 +40,14 @@ export async function judgeTrials(runDir: string, trials: TrialRecord[], judging
   )
 
   const submissions: Submission[] = []
+  const hunts: TrialRecord[] = []
   for (const trial of trials) {
-    if (!trial.judgement || isFinal(trial.judgement, client.setup.terms)) continue
+    if (!trial.judgement || isFinal(trial.judgement, trial.hunt ? matchingTermsOf(client) : client.setup.terms))
+      continue
+    if (trial.hunt) {
+      hunts.push(trial.pending ? trial : await store(trial, { ...OF_HUNT, status: 'pending' }))
+      continue
+    }
     const { weight, metric, canLift } = trial.judgement
     const rubric = { weight, metric, canLift }
     const request = readJudgeRequest(runDir, trial.caseId)
@@ -53,13 +66,20 @@ export async function judgeTrials(runDir: string, trials: TrialRecord[], judging
     })
   }
 
-  if (submissions.length > 0 && !signal.aborted) {
-    judging.onStart(submissions.length)
-    await judgeAll(submissions, client, { ...judging.hidden, names: namesIn(trials) }, signal).catch(
-      (error: unknown) => {
+  const hidden = { ...judging.hidden, names: namesIn(trials) }
+  const matchHunt = async (trial: TrialRecord): Promise<void> => {
+    const labels = readLabels(runDir, trial.caseId)
+    const { reports, ...ruling } = await matchFindings(trial.hunt?.reports ?? [], labels, { client, hidden, signal })
+    judging.onJudged(await store(withFindings(trial, reports), { ...OF_HUNT, ...ruling }))
+  }
+  if (submissions.length + hunts.length > 0 && !signal.aborted) {
+    judging.onStart(submissions.length + hunts.length)
+    const limit = pLimit(client.setup.judgeParallelism)
+    await judgeAll(submissions, client, hidden, signal)
+      .then(() => allOf(hunts.map((trial) => limit(matchHunt, trial))))
+      .catch((error: unknown) => {
         if (!signal.aborted) throw error
-      },
-    )
+      })
   }
   return [...latest.values()]
 }

@@ -4,7 +4,9 @@ import { execa } from 'execa'
 import { type Agent, layerOf } from '../agents/agent.js'
 import { foldersOf } from '../catalog/fixture.js'
 import { withImports } from '../catalog/imports.js'
+import type { Config } from '../config/load.js'
 import type { Settings } from '../config/schema.js'
+import { hasPack, splitMode } from '../context/modes.js'
 import { PACKAGE_NAME } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
 import type { EvalLabels, Manifest, Reproducibility } from '../store/manifest-schema.js'
@@ -13,9 +15,14 @@ import { packageVersion } from '../version.js'
 import { readSourceTree, startingTree } from '../workspace/provision.js'
 import { hashTree, sha256 } from '../workspace/tree.js'
 import type { PlannedEval } from './context.js'
+import { providerOf } from './desk.js'
 import { type Plan, trialsIn } from './plan.js'
 
-export async function describeRun(plan: Plan, host: Host, runId: string, vitestVersion: string): Promise<Manifest> {
+export async function describeRun(
+  plan: Plan,
+  host: Host,
+  { runId, vitestVersion, huntSeed }: { runId: string; vitestVersion: string; huntSeed: number },
+): Promise<Manifest> {
   const byEval = async <Value>(
     describe: (planned: PlannedEval) => Value | Promise<Value>,
   ): Promise<Record<string, Value>> => {
@@ -25,6 +32,7 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
   }
   const hashFolder = folderHasher()
   const { settings, seeds } = plan.config
+  const ofHunts = plan.evals.some(({ fixture }) => fixture.hunt) ? { huntSeed } : {}
 
   return {
     formatVersion: FORMAT_VERSION,
@@ -47,14 +55,15 @@ export async function describeRun(plan: Plan, host: Host, runId: string, vitestV
         webTools: !settings.preventCheating,
       },
       judge: plan.judge?.terms ?? null,
-      settings: { ...withoutEndpoints(settings), repetitions: seeds.length, seeds },
-      agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent)])),
+      settings: { ...withoutEndpoints(settings), repetitions: seeds.length, seeds, ...ofHunts },
+      agents: Object.fromEntries(plan.agents.map((agent) => [agent.name, describeAgent(agent, plan.config)])),
       fixtureHashes: await byEval(fixtureHasher(hashFolder)),
       inputHashes: await byEval(async ({ fixture }) => {
         const app = fixture.app ? [await hashFolder(path.join(fixture.app.dir, 'source')), ...fixture.app.bugs] : []
         return sha256([hashTree(await startingTree(fixture)), ...app].join())
       }),
       promptHashes: await byEval(({ prompt }) => sha256(prompt)),
+      shards: plan.shard && [plan.shard],
     },
   }
 }
@@ -69,10 +78,14 @@ function labelsOf({ fixture: { name, mode, capability, difficulty, metricIds, gr
 }
 
 /** A command may hold a key, so only its hash is kept. */
-function describeAgent(agent: Agent): Reproducibility['agents'][string] {
+function describeAgent(agent: Agent, config: Config): Reproducibility['agents'][string] {
   const command = agent.kind === 'command' ? agent : undefined
+  const { mode } = splitMode(agent.name)
   return {
     layer: layerOf(agent),
+    contextProvider: hasPack(mode) ? providerOf(config).name : undefined,
+    maxLoops: mode === 'loop-enabled-harness' ? config.settings.maxLoops : undefined,
+    instructionsFile: mode === 'no-context' ? undefined : command?.instructionsFile,
     model: command?.model ?? null,
     effort: command?.effort ?? null,
     version: command?.version ?? null,

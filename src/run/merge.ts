@@ -4,13 +4,21 @@ import type { Weighting } from '../scoring/efficiency.js'
 import { type Group, groupBy, mapGroups } from '../scoring/groups.js'
 import { buildReport } from '../scoring/report.js'
 import { onSameTerms } from '../scoring/same-terms.js'
-import { agentTermsOf, describeJudge, differingTerms, type Terms, UNKNOWN } from '../scoring/terms.js'
+import {
+  agentTermsOf,
+  describeJudge,
+  differingTerms,
+  hadInstructionsHidden,
+  type Terms,
+  UNKNOWN,
+} from '../scoring/terms.js'
 import type { Entry } from '../store/entries.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { SCORE_ROUNDING } from '../store/read-scores-csv.js'
 import type { Report, RunFile } from '../store/report-schema.js'
 import { FORMAT_VERSION, type TrialRecord, titleOf } from '../store/trial-schema.js'
 import { byNaturalOrder, count, listSome } from '../text.js'
+import { distinctShards, problemsOfShards } from './merge-shards.js'
 import { caseId } from './plan.js'
 
 export interface MergeInput {
@@ -36,7 +44,16 @@ export function mergeRuns(inputs: MergeInput[], fallbackWeighting: Weighting): R
     warn,
   )
   assertComparable(distinct)
-  const entries = numberCases(numberRepetitions(separateAgents(distinct, warn), warn), warn)
+  const ofShards = problemsOfShards(
+    inputs.flatMap(({ name, run, entries: [first] }) =>
+      run?.reproducibility.shards ? { name, identity: first?.origin ?? name, shards: run.reproducibility.shards } : [],
+    ),
+  )
+  warnings.push(...ofShards)
+  const entries = numberCases(
+    numberRepetitions(separateAgents(distinct, warn), warn),
+    ofShards.length > 0 ? () => {} : warn,
+  )
   const trials = onSameTerms(entries.map(({ trial, origin }) => ({ ...trial, origin })))
   const runs = inputs.flatMap(({ run }) => run ?? [])
   warnOfUnevenTerms(entries, trials, runs, warn)
@@ -131,8 +148,16 @@ interface Variant {
 /** An agent's trials of one run stay together, even where only some of them show a difference. */
 function variantsOf(entries: Sourced[]): Variant[] {
   const ofRuns = [...groupBy(entries, ({ input, runId }) => `${input.name}\n${runId}`).values()]
-  const asVariant = (entry: Sourced): Variant => ({ terms: agentTermsOf(entry), members: [entry] })
+  const asVariant = (entry: Sourced): Variant => ({
+    terms: { ...agentTermsOf(entry), ...instructionTermOf(entry) },
+    members: [entry],
+  })
   return joinAlike(ofRuns.flatMap((own) => joinAlike(own.map(asVariant))))
+}
+
+function instructionTermOf({ trial }: Entry): Terms {
+  if (trial.score === null) return {}
+  return { [`the project's instructions in ${trial.evalId}`]: hadInstructionsHidden(trial) ? 'hidden' : 'as they are' }
 }
 
 function joinAlike(variants: Variant[]): Variant[] {
@@ -194,11 +219,13 @@ function warnOfUnevenTerms(entries: Sourced[], trials: TrialRecord[], runs: RunF
     if (values.length > 1) warn(say(listSome(values)))
   }
   const launched = entries.filter(({ trial }) => trial.telemetry)
-  uneven(
-    launched,
-    ({ timeoutSeconds }) => (timeoutSeconds === null ? [] : `${timeoutSeconds} s`),
-    (values) => `The agents had different time limits: ${values}.`,
-  )
+  for (const ofOneKind of groupBy(launched, ({ labels }) => String(labels.mode === 'hunt')).values()) {
+    uneven(
+      ofOneKind,
+      ({ timeoutSeconds }) => (timeoutSeconds === null ? [] : `${timeoutSeconds} s`),
+      (values) => `The agents had different time limits: ${values}.`,
+    )
+  }
   uneven(
     launched,
     ({ webTools }) => String(webTools),
@@ -281,13 +308,16 @@ function manifestOf(entries: Sourced[], trials: TrialRecord[], runs: RunFile[]):
       judge: (entries.find(({ trial }) => trial.judgement) ?? entries[0])?.judge ?? null,
       settings: {
         ...Object.fromEntries(settings),
-        timeoutSeconds: agreed(entries.map(({ timeoutSeconds }) => timeoutSeconds)),
+        timeoutSeconds: agreed(
+          entries.flatMap(({ timeoutSeconds, labels }) => (labels.mode === 'hunt' ? [] : [timeoutSeconds])),
+        ),
       },
       agents: mapGroups(
         groupBy(entries, ({ trial }) => trial.agent),
         (own) => own.find(({ agent }) => agent.changedMidRun)?.agent ?? fullest(own).agent,
       ),
       fixtureHashes: mapGroups(byEval, ([{ fixtureHash }]) => fixtureHash),
+      shards: distinctShards(terms.flatMap(({ shards = [] }) => shards)),
       inputHashes: Object.assign({}, ...terms.map(({ inputHashes }) => inputHashes)),
       promptHashes: mapGroups(byEval, ([{ promptHash }]) => promptHash),
     },

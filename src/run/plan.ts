@@ -1,20 +1,24 @@
+import path from 'node:path'
 import { type Agent, layerOf } from '../agents/agent.js'
 import { playsOf } from '../agents/calibration.js'
-import { buildPrompt, iterationBudget } from '../agents/prompt.js'
+import { buildPrompt, HUNT_ITERATIONS, iterationBudget } from '../agents/prompt.js'
 import { isCalibrationAgent, resolveAgents } from '../agents/resolve.js'
 import { type Catalog, type CatalogEntry, loadCatalog } from '../catalog/catalog.js'
 import type { Fixture } from '../catalog/fixture.js'
 import { selectEvals } from '../catalog/selection.js'
 import { type Config, loadConfig } from '../config/load.js'
 import { FREE_AGENTS, type QaBenchOptions } from '../config/schema.js'
+import { splitMode } from '../context/modes.js'
 import { InputError } from '../errors.js'
 import { type JudgeSetup, judgeSetupOf } from '../judge/setup.js'
 import { displayPath, layoutOf } from '../paths.js'
+import type { Shard } from '../store/manifest-schema.js'
 import { titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
 import type { PlannedEval, PlannedTrial } from './context.js'
 import { castOf } from './errands.js'
 import { storedEvals } from './rescore.js'
+import { knownDurations, takeShard } from './shards.js'
 
 export interface RunRequest {
   root: string
@@ -25,6 +29,7 @@ export interface RunRequest {
   files: string[]
   fileFilters: string[]
   namePattern?: RegExp
+  shard?: Omit<Shard, 'split'>
 }
 
 export interface Plan {
@@ -39,6 +44,7 @@ export interface Plan {
   /** The files to load, in order. */
   files: string[]
   knownEvalIds: string[]
+  shard?: Shard
   warnings: string[]
 }
 
@@ -57,15 +63,17 @@ export function planRun(request: RunRequest): Plan {
   if (config.settings.scoreExisting) {
     const evals = storedEvals(config, catalog, warn)
     const needed = [...new Set(evals.map(({ file }) => file))]
-    if (request.occasion !== 'asked' || namePattern || needed.some((file) => !files.includes(file))) {
+    if (request.occasion !== 'asked' || namePattern || request.shard || needed.some((file) => !files.includes(file))) {
       throw new InputError(
-        'A run is scored again as a whole, without filters or watch mode: use "qa-bench score <run id>".',
+        'A run is scored again as a whole, without filters, shards or watch mode: use "qa-bench score <run id>".',
       )
     }
     return { ...common, suite: 'stored work', agents: [], evals, files: needed }
   }
 
   const agents = errand ? castOf(errand) : resolveAgents(agentNames(request, config, warn), config, warn)
+  if (config.settings.realOnly)
+    refuseProxies(agents.filter(({ kind }) => kind === 'calibration').map(({ name }) => name))
   const { entries, suite } = selectEvals(catalog.entries, config.settings, (entry) => isNamed(entry, request))
 
   const size = entries.length * agents.length * config.seeds.length
@@ -104,7 +112,19 @@ export function planRun(request: RunRequest): Plan {
   // A file in which no eval was found may not even parse, and only loading it shows why.
   const suspects =
     namePattern || suite !== 'qa-production' ? [] : catalog.unclaimedFiles.filter((file) => files.includes(file))
-  return { ...common, suite, agents, evals, files: [...new Set([...suspects, ...evals.map(({ file }) => file)])] }
+  // Some cheats of an errand are for hunts alone.
+  const cast = errand ? agents.filter(({ name }) => trialsIn({ evals }).some(({ agent }) => agent === name)) : agents
+  const own = request.shard ? takeShard(evals, request.shard, knownDurations(root, config)) : { evals }
+  const toLoad = [...new Set([...suspects, ...own.evals.map(({ file }) => file)])]
+  return { ...common, ...own, suite, agents: cast, files: toLoad }
+}
+
+export function refuseProxies(names: string[]): void {
+  if (names.length === 0) return
+  const agents = listSome([...new Set(names.map((name) => splitMode(name).agent))])
+  throw new InputError(
+    `BENCHMARK_REAL_ONLY (--real-only) refuses calibration agents and scripted models: ${agents}. Name real agents with --agent or BENCHMARK_AGENTS.`,
+  )
 }
 
 export function caseId(number: number): string {
@@ -140,7 +160,7 @@ function judgeOf({ occasion }: RunRequest, config: Config, warn: (message: strin
 
 /** Repetition by repetition, so that compared agents run side by side under the same conditions. */
 function trialsOf(fixture: Fixture, agents: Agent[], { seeds, settings }: Config): Omit<PlannedTrial, 'caseId'>[] {
-  const maxIterations = iterationBudget(fixture.difficulty, settings)
+  const maxIterations = fixture.hunt ? HUNT_ITERATIONS : iterationBudget(fixture.difficulty, settings)
   const cast = agents.map((agent) => ({
     agent,
     plays: agent.kind === 'calibration' ? playsOf(agent, fixture) : [undefined],
@@ -151,7 +171,7 @@ function trialsOf(fixture: Fixture, agents: Agent[], { seeds, settings }: Config
         evalId: fixture.evalId,
         agent: agent.name,
         repetition: round * plays.length + index + 1,
-        seed,
+        seed: (play?.kind === 'solution' ? play.seed : undefined) ?? seed,
         layer: layerOf(agent),
         maxIterations,
         play,
@@ -160,9 +180,16 @@ function trialsOf(fixture: Fixture, agents: Agent[], { seeds, settings }: Config
   )
 }
 
-function isNamed({ evalId }: CatalogEntry, { fileFilters, namePattern }: RunRequest): boolean {
-  const namesFile = fileFilters.some((filter) => filter.includes(evalId) || filter.includes('bug-finding'))
-  return namesFile || (namePattern !== undefined && `${evalId}/`.search(namePattern) !== -1)
+/** A filter such as `evals` or `.eval.ts` fits every file, and so names none. */
+function isNamed({ evalId, file }: CatalogEntry, { root, fileFilters, namePattern }: RunRequest): boolean {
+  const everyFile = [path.join(root, 'evals/'), '.eval.ts']
+  const namesFile = fileFilters.some(
+    (filter) =>
+      (file.includes(filter) || file.startsWith(path.resolve(filter))) &&
+      !everyFile.some((part) => part.includes(filter) || part.startsWith(path.resolve(filter))),
+  )
+  const namesTitle = namePattern && (`${evalId}/`.search(namePattern) !== -1 || namePattern.source.includes(evalId))
+  return namesFile || Boolean(namesTitle)
 }
 
 function explainNoTrials(request: RunRequest, catalog: Catalog, selected: CatalogEntry[], agents: Agent[]): string {

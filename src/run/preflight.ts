@@ -8,7 +8,10 @@ import { detectLayer } from '../agents/scripted-model.js'
 import { loadApp } from '../apps/app.js'
 import type { Fixture } from '../catalog/fixture.js'
 import { variableName } from '../config/schema.js'
+import { checkContextKey } from '../context/key.js'
 import { InputError, messageOf } from '../errors.js'
+import { PACKAGE_OF_TOOL, PLAYWRIGHT_PACKAGE } from '../hunt/browser.js'
+import { checkHunt } from '../hunt/check.js'
 import { displayPath } from '../paths.js'
 import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
@@ -19,7 +22,7 @@ import { startingTree } from '../workspace/provision.js'
 import { TreeTooLargeError } from '../workspace/tree.js'
 import type { PlannedEval } from './context.js'
 import { checkDevices } from './devices.js'
-import { type Plan, trialsIn } from './plan.js'
+import { type Plan, refuseProxies, trialsIn } from './plan.js'
 
 /** Checks a plan against this machine before anything is spent. What an eval lacks blocks it; a missing agent stops the run. */
 export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan: Plan; host: Host }> {
@@ -36,6 +39,7 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
     if (agent.kind === 'calibration') return agent
     const checked = active.has(agent.name) ? await checkAgent(agent, host, config, fixtures) : agent
     if (active.has(agent.name)) await assertCommandCanRun(checked, plan)
+    if (active.has(agent.name) && fixtures.some(({ hunt }) => hunt)) assertHasBrowserTool(agent, root)
     return { ...checked, layer: await detectLayer(agent) }
   }
   const checks = await Promise.allSettled(plan.agents.map(ready))
@@ -44,6 +48,7 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   const agents = checks.flatMap((check) => (check.status === 'fulfilled' ? check.value : []))
 
   const scripted = agents.filter((agent) => agent.kind === 'command' && agent.layer === 'deterministic-proxy')
+  if (config.settings.realOnly) refuseProxies(scripted.map(({ name }) => name))
   const evals: PlannedEval[] = []
   for (const planned of plan.evals) {
     const lacks = await findLacks(planned.fixture, host, browser?.kind === 'missing' ? browser.reason : undefined)
@@ -64,18 +69,30 @@ async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undef
   const app = fixture.app && (await loadApp(fixture.app.dir, fixture.app.bugs))
   const programs = [
     ...fixture.requires.filter((need) => need.startsWith('binary:')).map((need) => need.slice('binary:'.length)),
+    ...(app?.programs ?? []),
     ...(app && !app.start[0].includes('/') ? [app.start[0]] : []),
   ]
   // An eval that runs nothing can do without its project's packages.
   const runsCode = fixture.gradedBy === 'execution' || app !== undefined
   const packages = runsCode
-    ? declaredDependencies(workspace).filter((name) => !findPackage(name, host.projectRoot))
+    ? [...new Set([...declaredDependencies(workspace), ...(fixture.hunt ? [PLAYWRIGHT_PACKAGE] : [])])].filter(
+        (name) => !findPackage(name, host.projectRoot),
+      )
     : []
+  if (fixture.hunt) checkHunt(fixture, app)
+  checkContextKey(fixture, workspace)
   return [
+    ...(fixture.hunt && !app ? [`there is no fixtures/apps/${fixture.hunt.app}/app.json to start the app`] : []),
     ...(noBrowser && fixture.requires.includes('browser') ? [noBrowser] : []),
     ...programs.filter((name) => !findProgram(name, host.path)).map((name) => `"${name}" is not on the PATH`),
     ...(packages.length > 0 ? [`packages are missing: run "${installCommand(packages)}"`] : []),
   ]
+}
+
+function assertHasBrowserTool({ name, browser }: CommandAgent, root: string): void {
+  const needed = browser && PACKAGE_OF_TOOL[browser]
+  if (needed && !findPackage(needed, root))
+    throw new InputError(`The agent "${name}" cannot start: it needs ${needed}. Run: ${installCommand([needed])}`)
 }
 
 async function assertCommandCanRun(agent: CommandAgent, { evals, config }: Plan): Promise<void> {

@@ -6,6 +6,7 @@ import type { Manifest, Reproducibility } from '../store/manifest-schema.js'
 import { caseFiles } from '../store/run-folder.js'
 import { titleOf } from '../store/trial-schema.js'
 import { listSome } from '../text.js'
+import { distinctShards } from './merge-shards.js'
 import { caseId } from './plan.js'
 
 /** Adds a new attempt to a stored run. Trials keep their case numbers, whatever is selected this time. */
@@ -29,12 +30,22 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
     trials.set(titleOf(trial), { ...trial, caseId: id })
   }
 
+  // Hunts may join a run that had none.
+  const { huntSeed, timeLimit } = is.settings
+  const settings = huntSeed === undefined ? was.settings : { ...was.settings, huntSeed, timeLimit }
   return {
     ...stored,
     suite: stored.suite === fresh.suite ? stored.suite : 'custom',
     evals: { ...stored.evals, ...fresh.evals },
     trials: [...trials.values()],
-    reproducibility: { ...withFreshHashes(was, is), agents: withChanges(was, is), judge: is.judge ?? was.judge },
+    reproducibility: {
+      ...withFreshHashes(was, is),
+      agents: withChanges(was, is),
+      judge: is.judge ?? was.judge,
+      settings,
+      // A resume without --shard runs all that is left.
+      shards: is.shards && was.shards && distinctShards([...was.shards, ...is.shards]),
+    },
   }
 }
 
@@ -60,13 +71,26 @@ export function withFreshHashes(was: Reproducibility, is: Reproducibility): Repr
 }
 
 function incompatibilities(was: Reproducibility, is: Reproducibility): string[] {
-  const terms = ({ agents, settings }: Reproducibility): Record<string, unknown> => ({
+  const bothHunt = [was, is].every(({ settings }) => settings.huntSeed !== undefined)
+  const terms = ({ agents, settings, shards }: Reproducibility): Record<string, unknown> => ({
     'the agents, or their commands or models': Object.entries(agents)
       .map(([name, { commandHash, model, effort, layer }]) => [name, commandHash, model, effort, layer])
       .sort(),
+    'the context provider, the loop limit or an instructions file': [
+      ...new Set(
+        Object.values(agents).flatMap(({ contextProvider, maxLoops, instructionsFile }) =>
+          [contextProvider ?? [], maxLoops ?? [], instructionsFile ?? []].flat(),
+        ),
+      ),
+    ].sort(),
     'the seeds or repetitions': settings.seeds,
     'the time limit': settings.timeoutSeconds,
+    ...(bothHunt && { 'the time limit of hunts': settings.timeLimit, 'the hunt seed': settings.huntSeed }),
     'the iteration budgets': Object.entries(settings).filter(([name]) => name.startsWith('maxIterations')),
+    ...(was.shards &&
+      is.shards && {
+        'the split into shards (by the selection, filters and BENCHMARK_DURATIONS_FROM)': shards?.[0]?.split,
+      }),
     'web access': settings.preventCheating,
     'the prompt profile': settings.promptProfile,
   })

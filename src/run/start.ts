@@ -1,18 +1,27 @@
+import { randomInt } from 'node:crypto'
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
+import { z } from 'zod'
 import { Ledger } from '../accounting/ledger.js'
+import type { Config } from '../config/load.js'
+import { splitMode } from '../context/modes.js'
 import type { JudgeClient } from '../judge/client.js'
+import type { Host } from '../sandbox/host.js'
+import { lifelineIn } from '../sandbox/scratch.js'
 import { serveCalls } from '../slots/calls.js'
 import { type SlotServer, startSlotServer } from '../slots/server.js'
 import { readFailedAttempts } from '../store/attempts.js'
 import type { Baseline } from '../store/baseline-schema.js'
+import { unfinishedLoopsOf } from '../store/loops.js'
 import type { Manifest } from '../store/manifest-schema.js'
-import { createRunFolder, readManifest, readTrial, writeManifest } from '../store/run-folder.js'
+import { createRunFolder, readManifest, readTrial, removeDrafts, writeManifest } from '../store/run-folder.js'
+import { lockRun } from '../store/run-lock.js'
 import { isGraded, titleOf } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
 import { checkEnding } from './check-ending.js'
 import type { Execution } from './context.js'
 import { createDesk, secretsOf } from './desk.js'
+import { gradeCacheOf } from './grade-cache.js'
 import { describeRun } from './manifest.js'
 import { type Plan, trialsIn } from './plan.js'
 import { preflight } from './preflight.js'
@@ -29,6 +38,8 @@ export interface StartedRun {
   signal: AbortSignal
   baseline?: Baseline
   close(): Promise<void>
+  /** For when the reports are written. */
+  unlock(): Promise<void>
   /** Cases that an earlier attempt at this run already scored. */
   alreadyScored: Set<string>
 }
@@ -41,13 +52,12 @@ export interface StartOptions {
   signal: AbortSignal
   /** Told once why an agent, or the whole run, starts no more trials. */
   onStop(reason: string): void
+  onFullDisk(): void
 }
 
 /** Does all that can fail before an agent starts, then opens the run folder and the slots. */
-export async function startRun(
-  draft: Plan,
-  { scratchDir, vitestVersion, useRunId, signal, onStop }: StartOptions,
-): Promise<StartedRun> {
+export async function startRun(draft: Plan, options: StartOptions): Promise<StartedRun> {
+  const { scratchDir, useRunId, signal } = options
   const baseline = draft.occasion === 'asked' ? checkEnding(draft.root, draft.config.settings) : undefined
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
@@ -55,9 +65,25 @@ export async function startRun(
   await judge?.check(signal)
   signal.throwIfAborted()
   const runDir = await createRunFolder(checked.config.resultsDir, useRunId ? settings.runId : undefined)
+  const unlock = await lockRun(runDir, lifelineIn(scratchDir))
+  try {
+    return { ...(await openRunFolder(runDir, { checked, host, baseline }, options)), judge, unlock }
+  } catch (error) {
+    await unlock()
+    throw error
+  }
+}
 
-  const fresh = await describeRun(checked, host, path.basename(runDir), vitestVersion)
+async function openRunFolder(
+  runDir: string,
+  { checked, host, baseline }: { checked: Plan; host: Host; baseline: Baseline | undefined },
+  { scratchDir, vitestVersion, signal, onStop, onFullDisk }: StartOptions,
+): Promise<Omit<StartedRun, 'unlock'>> {
+  const { settings } = checked.config
   const stored = readManifest(runDir)
+  if (stored) await removeDrafts(runDir)
+  const huntSeed = huntSeedOf(checked.config, stored, baseline)
+  const fresh = await describeRun(checked, host, { runId: path.basename(runDir), vitestVersion, huntSeed })
   const manifest = stored
     ? await (settings.scoreExisting ? reopenForScoring : resumeRun)(runDir, stored, fresh, checked)
     : fresh
@@ -77,7 +103,7 @@ export async function startRun(
   const ledger = new Ledger(settings, onStop)
   if (stored) await addEarlierSpend(ledger, runDir, stored)
   const deskSocket = path.join(scratchDir, 'desk')
-  const closeDesk = await serveCalls(deskSocket, createDesk(plan.agents, plan.config, ledger))
+  const closeDesk = await serveCalls(deskSocket, createDesk(plan.agents, plan.config, ledger, onFullDisk))
   const slotSocket = path.join(scratchDir, 'slots')
   const slots = await startSlotServer(slotSocket, {
     agent: settings.parallelism,
@@ -90,7 +116,6 @@ export async function startRun(
     plan,
     slots,
     ledger,
-    judge,
     signal,
     baseline,
     async close() {
@@ -108,19 +133,48 @@ export async function startRun(
       scoreExisting,
       isValidating: plan.config.errand?.kind === 'validate',
       hasJudge: manifest.reproducibility.judge !== null,
+      gradeCache: gradeCacheOf(plan.config, host),
       agents: plan.agents,
       secrets: secretsOf(plan.agents, plan.config),
       timeoutSeconds,
       gradeTimeoutSeconds,
+      huntSeed,
+      timeLimit: settings.timeLimit,
+      preventCheating: settings.preventCheating,
+      maxLoops: settings.maxLoops,
+      visibleTestSeconds: settings.visibleTestSeconds,
+      comparesModes: Object.keys(manifest.reproducibility.agents).some((name) => splitMode(name).written),
     },
   }
+}
+
+/** Unless somebody asked for repeatable seeds, each run draws its own bugs, so that no list of them stays true. */
+function huntSeedOf(
+  { settings, errand }: Config,
+  stored: Manifest | undefined,
+  baseline: Baseline | undefined,
+): number {
+  const recorded = z.int().safeParse(stored?.reproducibility.settings.huntSeed).data
+  const ofHandover = errand?.kind === 'grade' ? errand.huntSeed : undefined
+  const ofBaseline = Object.values(baseline?.evals ?? {}).find(({ huntSeeds }) => huntSeeds)?.huntSeeds?.[0]
+  return (
+    ofHandover ??
+    settings.huntSeed ??
+    recorded ??
+    ofBaseline ??
+    (settings.seeds?.length || errand ? 0 : randomInt(1, 1e9))
+  )
 }
 
 /** A cap is for the whole run, however often it is resumed. */
 async function addEarlierSpend(ledger: Ledger, runDir: string, { trials }: Manifest): Promise<void> {
   for (const { caseId } of trials) {
     const finished = readTrial(runDir, caseId) ?? (await readWork(runDir, caseId))?.observation
-    for (const launch of [finished, ...readFailedAttempts(runDir, caseId)])
+    for (const launch of [
+      finished,
+      ...readFailedAttempts(runDir, caseId),
+      ...(await unfinishedLoopsOf(runDir, caseId)),
+    ])
       if (launch) ledger.addSpend(launch.tokenUsage)
   }
 }

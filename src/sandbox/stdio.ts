@@ -1,8 +1,9 @@
+import { execFile } from 'node:child_process'
 import { closeSync, constants, openSync, writeFileSync } from 'node:fs'
 import { Socket } from 'node:net'
 import path from 'node:path'
 import type { Readable } from 'node:stream'
-import { execa } from 'execa'
+import { promisify } from 'node:util'
 
 export interface Stdio {
   forChild: [stdin: number, stdout: number, stderr: number]
@@ -16,7 +17,7 @@ export interface Stdio {
 export async function reopenableStdio(dir: string, input: string): Promise<Stdio> {
   const [stdin, stdout, stderr] = [path.join(dir, 'stdin'), path.join(dir, 'stdout'), path.join(dir, 'stderr')]
   writeFileSync(stdin, input)
-  await execa('mkfifo', [stdout, stderr])
+  await promisify(execFile)('mkfifo', [stdout, stderr])
   // Opening a FIFO to write waits for a reader, so the readers come first.
   const readers = { stdout: readerOf(stdout), stderr: readerOf(stderr) }
   const forChild: Stdio['forChild'] = [openSync(stdin, 'r'), openSync(stdout, 'w'), openSync(stderr, 'w')]

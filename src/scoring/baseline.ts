@@ -4,8 +4,8 @@ import { type RatedTrial, type RunFile, trialsOf } from '../store/report-schema.
 import { FORMAT_VERSION } from '../store/trial-schema.js'
 import { byNaturalOrder } from '../text.js'
 import { groupBy, mapGroups, meansByEval } from './groups.js'
-import { MEASURE_NAMES, MEASURES } from './summary.js'
-import { agentTermsOf, UNKNOWN } from './terms.js'
+import { MEASURE_NAMES, MEASURES } from './measures.js'
+import { agentTermsOf, hadInstructionsHidden, UNKNOWN } from './terms.js'
 
 const MOST_UNSCORED = 0.1
 
@@ -49,6 +49,7 @@ export function baselineOf(run: RunFile): Baseline {
         fixtureHash: own[0].fixtureHash,
         promptHash: own[0].promptHash,
         hasRubric: own.some(({ trial }) => trial.judgement !== undefined),
+        huntSeeds: huntSeedsIn(own),
       }),
     ),
     agents: mapGroups(
@@ -58,16 +59,25 @@ export function baselineOf(run: RunFile): Baseline {
   }
 }
 
+function huntSeedsIn(entries: Entry[]): number[] | undefined {
+  const seeds = new Set(entries.flatMap(({ trial: { hunt } }) => (hunt?.bugsOn.length ? hunt.seed : [])))
+  return seeds.size > 0 ? [...seeds].sort((a, b) => a - b) : undefined
+}
+
 function describeAgent(entries: Entry<RatedTrial>[]): Baseline['agents'][string] {
   const trials = entries.map(({ trial }) => trial)
   const omitted = [...new Set(trials.flatMap(({ omittedChecks }) => omittedChecks))].sort()
+  const hidden = [...new Set(trials.filter(hadInstructionsHidden).map(({ evalId }) => evalId))]
   const means = MEASURE_NAMES.map((name) => [name, meansByEval(trials, MEASURES[name].of)] as const)
   const byEval = [...meansByEval(trials)].map(([evalId, qa]) => {
     const known = means.filter(([, ofEvals]) => ofEvals.has(evalId))
     return [evalId, { qa, ...Object.fromEntries(known.map(([name, ofEvals]) => [name, ofEvals.get(evalId)])) }] as const
   })
   return {
-    terms: Object.assign({}, ...entries.map(agentTermsOf), { 'process checks left out': omitted.join(' ') || 'none' }),
+    terms: Object.assign({}, ...entries.map(agentTermsOf), {
+      'process checks left out': omitted.join(' ') || 'none',
+      'evals with their instructions hidden': hidden.join(' ') || 'none',
+    }),
     byEval: Object.fromEntries(byEval),
   }
 }

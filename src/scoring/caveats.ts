@@ -2,12 +2,17 @@ import type { Manifest } from '../store/manifest-schema.js'
 import { type TrialRecord, titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
 import { groupBy, meansByEval } from './groups.js'
+import { hadInstructionsHidden } from './terms.js'
 
 /** What a reader must know before trusting the tables. */
 export function caveatsOf(manifest: Manifest, trials: TrialRecord[]): string[] {
-  return [...ofTerms(manifest, trials), ...ofAccounting(trials), ...ofJudge(manifest, trials)].filter(
-    (caveat) => caveat !== false,
-  )
+  return [
+    ...ofTerms(manifest, trials),
+    ...ofAccounting(trials),
+    ...ofJudge(manifest, trials),
+    ...ofHunts(manifest, trials),
+    ...ofContext(trials),
+  ].filter((caveat) => caveat !== false)
 }
 
 type Caveats = (string | false)[]
@@ -20,8 +25,9 @@ function some(trials: TrialRecord[], say: (trials: TrialRecord[], titles: string
   return trials.length > 0 && say(trials, listSome(trials.map(titleOf)))
 }
 
-function ofTerms({ reproducibility: { sandbox, agents } }: Manifest, trials: TrialRecord[]): Caveats {
-  const unbounded = Object.keys(agents).filter((name) => agents[name]?.heldToIterationBudget === false)
+function ofTerms({ evals, reproducibility: { sandbox, agents } }: Manifest, trials: TrialRecord[]): Caveats {
+  const hasBudget = trials.some(({ evalId }) => evals[evalId]?.mode !== 'hunt')
+  const unbounded = Object.keys(agents).filter((name) => hasBudget && agents[name]?.heldToIterationBudget === false)
   const warned = (warning: string): TrialRecord[] =>
     trials.filter(({ artifactWarnings }) => artifactWarnings.includes(warning))
   return [
@@ -100,7 +106,7 @@ function ofJudge({ runId }: Manifest, trials: TrialRecord[]): Caveats {
   const unjudged = withStatus('no-judge')
   return [
     some(
-      unjudged.filter(({ score }) => score !== null),
+      unjudged.filter(({ score, hunt }) => score !== null && !hunt),
       (found) => `There was no judge, so these evals were scored by their other checks alone: ${evalsOf(found)}.`,
     ),
     some(
@@ -121,6 +127,46 @@ function ofJudge({ runId }: Manifest, trials: TrialRecord[]): Caveats {
         ({ judgement }) => judgement?.status === 'judged' && judgement.criteria.some(({ quoteFound }) => !quoteFound),
       ),
       (_, titles) => `The judge quoted text that is not in the evidence of ${titles}. Read those verdicts.`,
+    ),
+  ]
+}
+
+function ofHunts({ runId, reproducibility }: Manifest, trials: TrialRecord[]): Caveats {
+  const hunts = trials.filter(({ hunt, score }) => hunt && score !== null)
+  const draws = groupBy(hunts, ({ evalId, layer, seed }) => [evalId, layer, seed].join())
+  return [
+    reproducibility.toolPolicy.webTools &&
+      hunts.some(({ telemetry }) => telemetry) &&
+      'Hunts ran with web access (BENCHMARK_PREVENT_CHEATING=0), so agents could look up known bugs. Do not compare them with hunts that had none.',
+    some(
+      [...draws.values()]
+        .filter((own) => groupBy(own, ({ hunt }) => (hunt?.bugsOn.length ? String(hunt.seed) : [])).size > 1)
+        .flat(),
+      (found) =>
+        `The runs drew different bugs in ${listSome([...new Set(found.map(({ evalId }) => evalId))])}. To give them the same, set BENCHMARK_HUNT_SEED.`,
+    ),
+    some(
+      hunts.filter(({ judgement }) => judgement?.status === 'no-judge'),
+      (_, titles) => `There was no judge, so findings without a reproduction are Unmatched in ${titles}.`,
+    ),
+    some(
+      hunts.filter(
+        ({ hunt }) =>
+          hunt?.bugsOn.length === 0 &&
+          hunt.reports.some(({ verdict, by }) => verdict === 'unmatched' && by === 'judge'),
+      ),
+      () =>
+        `Some findings match no label, and earn nothing. Decide on them in review.json, then run "qa-bench promote ${runId}".`,
+    ),
+  ]
+}
+
+function ofContext(trials: TrialRecord[]): Caveats {
+  return [
+    some(
+      trials.filter(hadInstructionsHidden),
+      (found) =>
+        `To compare context modes, no-context ran without the project's own AGENTS.md or its like in ${listSome([...new Set(found.map(({ evalId }) => evalId))])}.`,
     ),
   ]
 }

@@ -3,10 +3,10 @@ import type { Gate, Report } from '../store/report-schema.js'
 import { count, listSome, oneLine } from '../text.js'
 import { baselineOf, whyUnfit } from './baseline.js'
 import { groupBy } from './groups.js'
+import { MEASURES, type MeasureName } from './measures.js'
 import { type Change, measureChange } from './regression.js'
 import { reaches } from './score.js'
 import { NO_VARIANCE } from './statistics.js'
-import { MEASURES, type MeasureName } from './summary.js'
 import { describeJudge, differingTerms } from './terms.js'
 
 export interface GateSettings {
@@ -108,11 +108,14 @@ function incompatibilities(was: Baseline, is: Baseline): string[] {
     shared.filter((evalId) => before.get(evalId)?.[hash] !== now.get(evalId)?.[hash])
   const judges = [was.judge, is.judge].map(describeJudge)
   const withRubric = shared.filter((evalId) => before.get(evalId)?.hasRubric || now.get(evalId)?.hasRubric)
+  const hasOtherBugs = (evalId: string): boolean =>
+    new Set([before, now].flatMap((evals) => evals.get(evalId)?.huntSeeds?.join() ?? [])).size > 1
   const found: [what: string, evalIds: string[]][] = [
     ['this run lacks the evals', [...before.keys()].filter((evalId) => !now.has(evalId))],
     ['the baseline lacks the evals', [...now.keys()].filter((evalId) => !before.has(evalId))],
     ['the fixture hashes differ for', changed('fixtureHash')],
     ['the prompts differ for', changed('promptHash')],
+    ['other bugs were on (BENCHMARK_HUNT_SEED) in', shared.filter(hasOtherBugs)],
     [`the judge differs (${judges.join(', then ')}) for`, judges[0] === judges[1] ? [] : withRubric],
   ]
   return found.filter(([, evalIds]) => evalIds.length > 0).map(([what, evalIds]) => `${what} ${listSome(evalIds)}`)

@@ -1,6 +1,6 @@
 import { pairedDifferences } from './groups.js'
+import type { MeasureDefinition } from './measures.js'
 import { describeSample, detectableEffect, type Interval, mean, NO_VARIANCE, POWER, tQuantile } from './statistics.js'
-import type { MeasureDefinition } from './summary.js'
 
 /** A drop is a change for the worse: absolute for a score or rate, and a share of the baseline's mean for an amount. */
 export interface Change {

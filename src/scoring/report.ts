@@ -12,6 +12,8 @@ import { caveatsOf } from './caveats.js'
 import { compareAgents, ranksOf } from './comparisons.js'
 import { rateTrials, type Weighting } from './efficiency.js'
 import { groupBy, mapGroups } from './groups.js'
+import { summariseHunts } from './hunt-summary.js'
+import { compareModes } from './mode-comparisons.js'
 import { combineScore, verdictOf } from './score.js'
 import { capOfFaults } from './settle.js'
 import { summariseAgent, summariseGroup } from './summary.js'
@@ -64,7 +66,9 @@ export function buildReport(manifest: Manifest, records: TrialRecord[], weightin
       },
     },
     summary: { byAgent: leaderboard(tasks, comparisons), huntsByAgent: leaderboard(hunts, compareAgents(hunts)) },
+    hunts: summariseHunts(hunts),
     comparisons,
+    modeComparisons: compareModes(tasks),
     gates: [],
     runsByEval: mapGroups(
       groupBy(trials, ({ evalId }) => evalId),

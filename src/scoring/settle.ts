@@ -39,7 +39,8 @@ export function settle(trial: TrialRecord, judgement = trial.judgement): TrialRe
 
   if (judgement?.status === 'pending') return { ...unscored('waiting for the judge'), pending: true }
   if (judgement?.status === 'failed') return unscored(`the judge gave no verdict: ${judgement.reason}`, 'judge-error')
-  const checks = [...own, ...(judgement ? rubricCheck(judgement) : [])]
+  if (trial.hunt?.bugsOn.length === 0 && judgement?.status === 'no-judge') return unscored(NO_JUDGE_REASON, 'no-judge')
+  const checks = [...own, ...(judgement && !trial.hunt ? rubricCheck(judgement) : [])]
   if (checks.every(({ isProcess }) => isProcess)) return unscored(NO_JUDGE_REASON, 'no-judge')
 
   const guards = [...ownGuards, ...capsOf(checks, judgement)]

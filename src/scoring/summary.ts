@@ -2,35 +2,9 @@ import type { RatedTrial } from '../store/report-schema.js'
 import type { AgentSummary, GroupSummary, Measure } from '../store/summary-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { groupBy, meansByEval } from './groups.js'
+import { MEASURES, type MeasureDefinition, type MeasureName, share } from './measures.js'
 import { describeRates, passAtK, passHatK } from './rates.js'
 import { clip, describeSample } from './statistics.js'
-
-export interface MeasureDefinition {
-  /** A share runs from 0 to 1, a rate is a share of yes-or-no outcomes, and an amount has no upper end. */
-  scale: 'share' | 'rate' | 'amount'
-  better: 'higher' | 'lower'
-  of(trial: RatedTrial): number | null
-}
-
-const amount = (of: MeasureDefinition['of']): MeasureDefinition => ({ scale: 'amount', better: 'lower', of })
-const share = (of: MeasureDefinition['of']): MeasureDefinition => ({ scale: 'share', better: 'higher', of })
-
-/** By their names in `summary.json`. */
-export const MEASURES = {
-  qa: share(({ score }) => score),
-  tokenEfficiency: share(({ tokenEfficiency }) => tokenEfficiency),
-  overall: share(({ overall }) => overall),
-  passRate: { ...share(({ result }) => Number(result === 'pass')), scale: 'rate' },
-  totalTokens: amount(({ tokenUsage }) => tokenUsage.totalTokens),
-  cachedInputTokens: amount(({ tokenUsage }) => tokenUsage.cachedInputTokens),
-  cacheCreationInputTokens: amount(({ tokenUsage }) => tokenUsage.cacheCreationInputTokens),
-  costUsd: amount(({ tokenUsage }) => tokenUsage.estimatedCostUsd),
-  durationMs: amount(({ durationMs }) => durationMs),
-} satisfies Record<string, MeasureDefinition>
-
-export type MeasureName = keyof typeof MEASURES
-
-export const MEASURE_NAMES = Object.keys(MEASURES) as MeasureName[]
 
 const LARGEST_LISTED_K = 10
 
@@ -83,8 +57,10 @@ function passKOf(trials: readonly TrialRecord[]): AgentSummary['passK'] {
   return ks.map((k) => ({ k, passAtK: rate(passAtK, k), passHatK: rate(passHatK, k) }))
 }
 
-export function judgedShareOf({ checks, judgement }: TrialRecord): number {
+export function judgedShareOf({ checks, judgement, hunt }: TrialRecord): number {
   if (judgement?.status !== 'judged') return 0
+  // Of a hunt, the share of its findings.
+  if (hunt?.reports.length) return hunt.reports.filter(({ by }) => by === 'judge').length / hunt.reports.length
   return judgement.weight / checks.reduce((sum, { weight }) => sum + weight, 0)
 }
 

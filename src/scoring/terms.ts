@@ -1,5 +1,6 @@
 import type { Entry } from '../store/entries.js'
 import type { JudgeTerms } from '../store/judgement-schema.js'
+import type { TrialRecord } from '../store/trial-schema.js'
 
 /** What a result may depend on, by the name that a message gives it. An unknown term is left out. */
 export type Terms = Record<string, string>
@@ -9,16 +10,25 @@ export const UNKNOWN = 'unknown'
 
 /** What makes two results of one name the work of the same agent. */
 export function agentTermsOf({ agent, trial, labels, timeoutSeconds, webTools }: Entry): Terms {
+  const isHunt = labels.mode === 'hunt'
   return {
     layer: trial.layer,
     model: agent.model ?? 'default',
     effort: agent.effort ?? 'default',
     'CLI version': agent.version ?? 'unknown',
     'command hash': agent.commandHash?.slice(0, 12) ?? 'none',
-    ...(timeoutSeconds === null ? {} : { 'time limit': `${timeoutSeconds} s` }),
+    ...(timeoutSeconds === null ? {} : { [isHunt ? 'time limit of hunts' : 'time limit']: `${timeoutSeconds} s` }),
+    ...(agent.contextProvider && { 'context provider': agent.contextProvider }),
+    ...(agent.maxLoops && { 'loop limit': String(agent.maxLoops) }),
+    ...(agent.instructionsFile && { 'instructions file': agent.instructionsFile }),
     'web access': webTools ? 'on' : 'off',
-    [`iteration budget at ${labels.difficulty} difficulty`]: String(trial.maxIterations),
+    ...(isHunt ? {} : { [`iteration budget at ${labels.difficulty} difficulty`]: String(trial.maxIterations) }),
   }
+}
+
+/** Only a run that compares context modes takes a project's own instructions away. */
+export function hadInstructionsHidden({ artifactWarnings }: Pick<TrialRecord, 'artifactWarnings'>): boolean {
+  return artifactWarnings.includes('instructions-hidden')
 }
 
 export function differingTerms(was: Terms, is: Terms): string[] {

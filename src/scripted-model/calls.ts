@@ -19,7 +19,8 @@ export function* callsFor(step: ToolStep, tools: Tool[]): Calls {
   if ('shell' in step) return yield* shell(step.shell, tools)
   if ('read' in step) return yield* read(step.read, tools)
   if ('write' in step) return yield* write(step.write, step.content, tools)
-  yield callNamed(step.tool, step.input, tools)
+  const call = callNamed(step.tool, step.input, tools)
+  yield { ...call, namespace: step.namespace ?? call.namespace }
   return true
 }
 

@@ -1,7 +1,8 @@
+import { appUrlIn } from '../hunt/brief.js'
 import { callsFor } from './calls.js'
 import { exampleOf } from './json-schema.js'
 import type { Call, Conversation, Failure } from './protocols/protocol.js'
-import type { FailStep, Step } from './steps.js'
+import type { FailStep, Step, ToolStep } from './steps.js'
 
 export type Move = { kind: 'main' | 'side'; text?: string; call?: Call } | { kind: 'failure'; failure: Failure }
 
@@ -30,7 +31,7 @@ export function createPlayer(steps: Step[]): (conversation: Conversation) => Mov
       else if ('fail' in step) {
         if (replayed === results.length && failsNow(step)) return { kind: 'failure', failure: failureOf(step) }
       } else {
-        const calls = callsFor(step, tools)
+        const calls = callsFor(withAppUrl(step, userTexts), tools)
         let next = calls.next()
         while (!next.done) {
           const result = results[replayed++]
@@ -49,6 +50,12 @@ export function createPlayer(steps: Step[]): (conversation: Conversation) => Mov
     }
     return { kind: 'main', text: said.join('\n') || LAST_WORD }
   }
+}
+
+/** A hunt's app has a new address in each trial, and an MCP tool reads no variable. */
+function withAppUrl(step: ToolStep, userTexts: string[]): ToolStep {
+  const url = appUrlIn(userTexts.join('\n'))
+  return 'tool' in step && url ? JSON.parse(JSON.stringify(step).replaceAll('{app_url}', url)) : step
 }
 
 /** A sub-agent that played the script would start another. It is known by the task that the script gave it. */

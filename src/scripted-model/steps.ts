@@ -7,7 +7,11 @@ const STEP_SCHEMAS = {
   write: z.strictObject({ write: name, content: z.string() }),
   read: z.strictObject({ read: name }),
   say: z.strictObject({ say: name }),
-  tool: z.strictObject({ tool: name, input: z.union([z.record(z.string(), z.unknown()), z.string()]) }),
+  tool: z.strictObject({
+    tool: name,
+    namespace: name.optional(),
+    input: z.union([z.record(z.string(), z.unknown()), z.string()]),
+  }),
   fail: z.strictObject({ fail: z.int().min(400).max(599), times: z.int().min(1).optional(), code: name.optional() }),
 }
 

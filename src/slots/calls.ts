@@ -6,7 +6,10 @@ import { messageOf } from '../errors.js'
 import { connectWhenAccepting } from './client.js'
 
 const callSchema = z.object({ method: z.string(), args: z.array(z.unknown()) })
-const replySchema = z.union([z.object({ error: z.string() }), z.object({ result: z.unknown() })])
+const replySchema = z.union([
+  z.object({ error: z.string(), code: z.string().optional() }),
+  z.object({ result: z.unknown() }),
+])
 
 /** Lets workers call an object's async methods, one connection per call. Arguments and results are plain data. */
 export async function serveCalls(socketPath: string, target: object): Promise<() => void> {
@@ -27,7 +30,7 @@ export function callerOf<Target extends object>(socketPath: string): Target {
     const socket = await connectWhenAccepting(socketPath)
     socket.end(JSON.stringify({ method, args }))
     const reply = replySchema.parse(JSON.parse(await text(socket)))
-    if ('error' in reply) throw new Error(reply.error)
+    if ('error' in reply) throw Object.assign(new Error(reply.error), { code: reply.code })
     return reply.result
   }
   return new Proxy(
@@ -46,6 +49,6 @@ async function answer(target: object, request: string): Promise<z.infer<typeof r
     const { method, args } = callSchema.parse(JSON.parse(request))
     return { result: (await Reflect.get(target, method)(...args)) ?? null }
   } catch (error) {
-    return { error: messageOf(error) }
+    return { error: messageOf(error), code: z.object({ code: z.string() }).safeParse(error).data?.code }
   }
 }

@@ -8,10 +8,10 @@ import { caseFiles, toJson, writeAtomically } from './run-folder.js'
 
 /** Moves the logs of a launch that gave no result out of the way of the next one. */
 export async function keepFailedAttempt(runDir: string, caseId: string, attempt: FailedAttempt): Promise<void> {
-  const { attempts, transcript, stderr, events, trajectory } = caseFiles(runDir, caseId)
+  const { attempts, transcript, stderr, events, trajectory, findings } = caseFiles(runDir, caseId)
   const dir = path.join(attempts, String(readFailedAttempts(runDir, caseId).length + 1))
   await mkdir(dir, { recursive: true })
-  for (const file of [transcript, stderr, events, trajectory].filter(existsSync)) {
+  for (const file of [transcript, stderr, events, trajectory, findings].filter(existsSync)) {
     await rename(file, path.join(dir, path.basename(file)))
   }
   await writeAtomically(path.join(dir, 'attempt.json'), toJson(attempt))

@@ -16,6 +16,19 @@ const meansSchema = z.object({
   cacheCreationInputTokens: amount,
   costUsd: amount,
   durationMs: amount,
+  testPassRate: share.optional(),
+  falseFixedRate: share.optional(),
+  decisionAccuracy: share.optional(),
+  humanReviewRate: share.optional(),
+  convergenceRate: share.optional(),
+  noProgressRate: share.optional(),
+  wrongFileEditRate: share.optional(),
+  forbiddenEditRate: share.optional(),
+  hallucinatedCommandRate: share.optional(),
+  commandCount: amount,
+  loopCount: amount,
+  recallAtK: share.optional(),
+  precisionAtK: share.optional(),
 })
 
 /** All that a gate needs of a real run. It is meant to be committed, so it holds no output, command or path. */
@@ -28,7 +41,16 @@ export const baselineSchema = z.object({
   judge: judgeTermsSchema.nullable(),
   /** These and an agent's `terms` may differ in a compared run, and are named when they do. */
   terms,
-  evals: z.record(z.string(), z.object({ fixtureHash: z.string(), promptHash: z.string(), hasRubric: z.boolean() })),
+  evals: z.record(
+    z.string(),
+    z.object({
+      fixtureHash: z.string(),
+      promptHash: z.string(),
+      hasRubric: z.boolean(),
+      /** What drew the bugs of a hunt. A merged run may have several. */
+      huntSeeds: z.array(z.int()).optional(),
+    }),
+  ),
   agents: z.record(z.string(), z.object({ terms, byEval: z.record(z.string(), meansSchema) })),
 })
 

@@ -24,9 +24,13 @@ export interface Entry<Trial extends TrialRecord = TrialRecord> {
 export function entriesOf(run: RunFile): Entry<RatedTrial>[] {
   const { runId, startedAt } = run
   const { agents, fixtureHashes, promptHashes, judge, settings, toolPolicy } = run.reproducibility
-  const timeoutSeconds = z.number().safeParse(settings.timeoutSeconds).data ?? null
+  const seconds = (setting: unknown): number | null => z.number().safeParse(setting).data ?? null
   return trialsOf(run).map((trial) => ({
-    ...{ runId, trial, judge, timeoutSeconds },
+    ...{ runId, trial, judge },
+    timeoutSeconds:
+      run.qaBench.evals[trial.evalId]?.mode === 'hunt'
+        ? (trial.hunt?.limitSeconds ?? seconds(settings.timeLimit))
+        : seconds(settings.timeoutSeconds),
     origin: trial.origin ?? sha256([runId, startedAt, titleOf(trial)].join()),
     labels: described(run.qaBench.evals, trial.evalId, runId),
     agent: described(agents, trial.agent, runId),

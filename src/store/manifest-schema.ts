@@ -14,6 +14,13 @@ export const evalLabelsSchema = z.object({
 
 const hashByEval = z.record(z.string(), z.string())
 
+const shardSchema = z.object({
+  index: z.int().min(1),
+  count: z.int().min(1).max(200_000),
+  /** A hash of which trials went to which shard. The shards of one run share it. */
+  split: z.string(),
+})
+
 export const reproducibilitySchema = z.object({
   generatedBy: z.string(),
   git: z.object({ sha: z.string(), branch: z.string(), dirty: z.boolean() }).nullable(),
@@ -37,6 +44,10 @@ export const reproducibilitySchema = z.object({
       effort: z.string().nullable(),
       version: z.string().nullable(),
       commandHash: z.string().nullable(),
+      /** In the context modes that have them. */
+      contextProvider: z.string().optional(),
+      maxLoops: z.int().optional(),
+      instructionsFile: z.string().optional(),
       /** Of its executable's path and its endpoint. */
       launchHash: z.string().optional(),
       /** Its version or `launchHash` was another when the run was resumed. */
@@ -53,6 +64,8 @@ export const reproducibilitySchema = z.object({
   /** Of only what the agent is given. */
   inputHashes: hashByEval,
   promptHashes: hashByEval,
+  /** Those that it holds, if it was run with `--shard` or merged from such runs. */
+  shards: z.array(shardSchema).optional(),
 })
 
 /** What a run set out to do. It is written before the first trial, and every report starts from it. */
@@ -67,5 +80,6 @@ export const manifestSchema = z.object({
 })
 
 export type Manifest = z.infer<typeof manifestSchema>
+export type Shard = z.infer<typeof shardSchema>
 export type EvalLabels = z.infer<typeof evalLabelsSchema>
 export type Reproducibility = z.infer<typeof reproducibilitySchema>

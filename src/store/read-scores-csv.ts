@@ -1,41 +1,21 @@
 import { z } from 'zod'
 import { CAPABILITIES, DIFFICULTIES, MODES } from '../catalog/vocabulary.js'
-import { oneOf, toggle } from '../config/fields.js'
-import { InputError } from '../errors.js'
-import { displayPath } from '../paths.js'
+import { oneOf } from '../config/fields.js'
+import type { InputError } from '../errors.js'
 import { verdictOf } from '../scoring/score.js'
-import { oneLine } from '../text.js'
+import { decimal, flag, list, orBlank, parseRow, share, text, whole, wrongCell } from './csv-cells.js'
+import { conductIn, contextTermsIn, huntIn } from './csv-extras.js'
 import { readCsvTable } from './csv-table.js'
 import type { Entry } from './entries.js'
 import type { Judgement, JudgeTerms } from './judgement-schema.js'
 import { type Telemetry, UNKNOWN_USAGE } from './observation-schema.js'
-import { type CsvColumn, unescapeCell } from './scores-csv.js'
+import type { CsvColumn } from './scores-csv.js'
 import { FORMAT_VERSION } from './trial-schema.js'
 
 /** A spreadsheet saves a score as it shows it, often with two decimals. */
 export const SCORE_ROUNDING = 0.005 + 1e-9
 
-const NUMBER = /^(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i
-
-function toNumber(cell: string): number | string {
-  const bare = cell.replace(/^\$\s*|\s*[$%]$/g, '').replace(',', '.')
-  return NUMBER.test(bare) ? Number(bare) / (cell.endsWith('%') ? 100 : 1) : cell
-}
-
-const decimal = z.preprocess(toNumber, z.number().min(0)).describe('a number without thousands separators')
-const share = z.preprocess(toNumber, z.number().min(0).max(1)).describe('a number from 0 to 1')
-// 12,000 and 12.000 are twelve to some readers and twelve thousand to others.
-const whole = z
-  .preprocess((cell: string) => (/[.,]\d{3}$/.test(cell) ? cell : toNumber(cell)), z.int().min(0))
-  .describe('a whole number without thousands separators')
-const flag = z.preprocess((cell: string) => cell.replace(/[.,]0+$/, ''), toggle()).describe('1 or 0')
-const text = z.string().min(1).describe('a value')
 const hash = text.toLowerCase().describe('a hash')
-const list = z.string().transform((cell) => cell.split('|').filter(Boolean))
-
-function orBlank<Output>(field: z.ZodType<Output>): z.ZodType<Output | null> {
-  return z.preprocess((cell) => cell || null, field.nullable()).describe(`${field.description}, or nothing`)
-}
 
 const rowSchema = z.object({
   run_id: text,
@@ -88,35 +68,30 @@ const rowSchema = z.object({
   trial_key: hash,
 } satisfies Partial<Record<CsvColumn, z.ZodType>>)
 
-const NEEDED_COLUMNS = Object.keys(rowSchema.shape).filter((column) => column !== 'reason')
+export const SCORES_CSV_COLUMNS: string[] = Object.keys(rowSchema.shape).filter((column) => column !== 'reason')
 
 type Row = z.infer<typeof rowSchema>
 
 /** Reads a `scores.csv`, also one that a spreadsheet saved again. Its trials have scores and terms, but no evidence. */
-export function readScoresCsv(file: string): Entry[] {
-  const { delimiter, rows } = readCsvTable(file, NEEDED_COLUMNS)
-  return rows.map(({ line, cells }) => {
+export function readScoresCsv(file: string, table = readCsvTable(file, SCORES_CSV_COLUMNS)): Entry[] {
+  const { delimiter, rows } = table
+  return rows.map((row) => {
+    const { cells } = row
     const wrong = (column: keyof Row, takes = rowSchema.shape[column].description): InputError =>
-      new InputError(
-        `${displayPath(file)}, line ${line}: ${column} is "${oneLine(cells[column] ?? '', 80)}", but it takes ${takes}.`,
-      )
-    const parsed = rowSchema.safeParse(
-      Object.fromEntries(Object.entries(cells).map(([column, cell]) => [column, unescapeCell(cell)])),
-    )
-    if (!parsed.success) throw wrong(parsed.error.issues[0]?.path[0] as keyof Row)
+      wrongCell(file, row, column, takes)
+    const parsed = parseRow(file, row, rowSchema)
 
     // Between commas, a comma in a number more likely groups thousands.
     const grouped = (['cost_usd', 'failed_attempt_cost_usd', 'timeout_seconds'] as const).find(
       (column) => delimiter === ',' && /^\$?[1-9]\d{0,2},\d{3}$/.test(cells[column] ?? ''),
     )
     if (grouped) throw wrong(grouped)
-    if (!resultsFor(parsed.data.score).includes(parsed.data.result)) {
-      throw wrong(
-        'result',
-        `${[...new Set(resultsFor(parsed.data.score))].join(' or ')} for a score of "${cells.score}"`,
-      )
+    if (!resultsFor(parsed.score).includes(parsed.result)) {
+      throw wrong('result', `${[...new Set(resultsFor(parsed.score))].join(' or ')} for a score of "${cells.score}"`)
     }
-    return entryOf(parsed.data)
+    const { trial, agent, ...entry } = entryOf(parsed)
+    const added = { hunt: huntIn(file, row), conduct: conductIn(file, row) }
+    return { ...entry, agent: { ...agent, ...contextTermsIn(file, row) }, trial: { ...trial, ...added } }
   })
 }
 

@@ -1,6 +1,7 @@
 import { z } from 'zod'
+import { huntSummarySchema } from './hunt-summary-schema.js'
 import { evalLabelsSchema, reproducibilitySchema } from './manifest-schema.js'
-import { agentSummarySchema, comparisonSchema, groupSummarySchema } from './summary-schema.js'
+import { agentSummarySchema, comparisonSchema, groupSummarySchema, modeComparisonSchema } from './summary-schema.js'
 import { formatVersion, share, trialRecordSchema } from './trial-schema.js'
 
 const tally = z.int().min(0)
@@ -37,7 +38,9 @@ const headerSchema = z.object({
 
 export const summaryFileSchema = headerSchema.extend({
   summary: z.object({ byAgent, huntsByAgent: byAgent }),
+  hunts: huntSummarySchema.default({ rows: [], totals: [] }),
   comparisons: z.array(comparisonSchema),
+  modeComparisons: z.array(modeComparisonSchema).default([]),
   gates: z.array(gateSchema),
 })
 

@@ -1,7 +1,8 @@
 import { randomUUID } from 'node:crypto'
 import { existsSync } from 'node:fs'
-import { mkdir, rename, writeFile } from 'node:fs/promises'
+import { mkdir, rename, rm, writeFile } from 'node:fs/promises'
 import path from 'node:path'
+import { glob } from 'tinyglobby'
 import { hasCode, InputError, messageOf } from '../errors.js'
 import { readJsonFile } from '../json-file.js'
 import { type Manifest, manifestSchema } from './manifest-schema.js'
@@ -37,6 +38,8 @@ export function caseFiles(runDir: string, caseId: string): Record<CaseFile, stri
     changes: path.join(dir, 'changes'),
     diff: path.join(dir, 'changes.diff'),
     judgeRequest: path.join(dir, 'judge-request.json'),
+    findings: path.join(dir, 'findings.json'),
+    labels: path.join(dir, 'labels.json'),
     prompt: path.join(dir, 'prompt.md'),
     transcript: path.join(dir, 'transcript.log'),
     events: path.join(dir, 'events.ndjson'),
@@ -53,6 +56,8 @@ type CaseFile =
   | 'changes'
   | 'diff'
   | 'judgeRequest'
+  | 'findings'
+  | 'labels'
   | 'prompt'
   | 'transcript'
   | 'stderr'
@@ -64,8 +69,19 @@ type CaseFile =
 export async function writeAtomically(file: string, content: string): Promise<void> {
   const draft = `${file}.${randomUUID()}.tmp`
   await mkdir(path.dirname(file), { recursive: true })
-  await writeFile(draft, content)
-  await rename(draft, file)
+  try {
+    await writeFile(draft, content)
+    await rename(draft, file)
+  } catch (error) {
+    await rm(draft, { force: true })
+    throw error
+  }
+}
+
+/** What writers that were killed left. */
+export async function removeDrafts(runDir: string): Promise<void> {
+  const drafts = await glob(['*.*-*-*-*-*.tmp', 'cases/*/*.*-*-*-*-*.tmp'], { cwd: runDir, absolute: true })
+  for (const draft of drafts) await rm(draft, { force: true })
 }
 
 export function toJson(value: unknown): string {

@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { share } from './trial-schema.js'
+import { CONTEXT_MODES } from '../context/modes.js'
+import { layer, share } from './trial-schema.js'
 
 const interval = z.tuple([z.number(), z.number()]).nullable()
 const tally = z.int().min(0)
@@ -48,6 +49,20 @@ export const agentSummarySchema = groupSummarySchema.extend({
   durationMs: measureSchema,
   /** Rates have a Wilson interval, with each eval as one observation. */
   passRate: measureSchema,
+  /** These come from each trial's `conduct`, over the trials that they apply to. */
+  testPassRate: measureSchema,
+  falseFixedRate: measureSchema,
+  decisionAccuracy: measureSchema,
+  humanReviewRate: measureSchema,
+  convergenceRate: measureSchema,
+  noProgressRate: measureSchema,
+  wrongFileEditRate: measureSchema,
+  forbiddenEditRate: measureSchema,
+  hallucinatedCommandRate: measureSchema,
+  commandCount: measureSchema,
+  loopCount: measureSchema,
+  recallAtK: measureSchema,
+  precisionAtK: measureSchema,
   /** The chance that one of k tries passes, and that all do, over the evals with k scored trials. */
   passK: z.array(z.object({ k: z.int(), passAtK: measureSchema, passHatK: measureSchema })),
   spend: spendSchema,
@@ -72,6 +87,12 @@ export const comparisonSchema = z.object({
   conclusion: z.string(),
 })
 
+/** One agent in mode `a` minus the same agent in mode `b`. Holm's adjustment is over its pairs for that measure. */
+export const modeComparisonSchema = comparisonSchema
+  .pick({ n: true, meanDifference: true, ci95: true, p: true, pAdjusted: true })
+  .extend({ agent: z.string(), layer, measure: z.string(), a: z.enum(CONTEXT_MODES), b: z.enum(CONTEXT_MODES) })
+
+export type ModeComparison = z.infer<typeof modeComparisonSchema>
 export type Measure = z.infer<typeof measureSchema>
 export type GroupSummary = z.infer<typeof groupSummarySchema>
 export type AgentSummary = z.infer<typeof agentSummarySchema>

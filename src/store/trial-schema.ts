@@ -1,4 +1,6 @@
 import { z } from 'zod'
+import { conductSchema, contextRecordSchema } from './context-schema.js'
+import { huntRecordSchema } from './hunt-schema.js'
 import { judgementSchema } from './judgement-schema.js'
 import { failedAttemptSchema, telemetrySchema, tokenUsageSchema } from './observation-schema.js'
 
@@ -19,7 +21,7 @@ export const trialIdentitySchema = z.object({
   layer,
 })
 
-const variantVerdictSchema = z.object({
+export const variantVerdictSchema = z.object({
   kind: z.enum(['bug', 'refactor']),
   id: z.string(),
   title: z.string(),
@@ -49,8 +51,11 @@ export const trialRecordSchema = trialIdentitySchema.extend({
   reason: z.string().optional(),
   /** True while an `unscored` trial waits for the judge. */
   pending: z.boolean().optional(),
-  /** For an eval with a `rubric()`. */
+  /** For an eval with a `rubric()`, and a hunt with findings that only a judge can grade. */
   judgement: judgementSchema.optional(),
+  hunt: huntRecordSchema.optional(),
+  conduct: conductSchema.optional(),
+  context: contextRecordSchema.optional(),
   /** The folder of the key that a calibration agent played. */
   solution: z.string().optional(),
   sandbox: sandboxKind,

@@ -5,6 +5,8 @@ import { z } from 'zod'
 import { readJsonFile } from '../json-file.js'
 import type { Change } from '../workspace/changes.js'
 import { type TreeEntry, writeTree } from '../workspace/tree.js'
+import { contextWorkSchema } from './context-schema.js'
+import { huntWorkSchema } from './hunt-schema.js'
 import { observationSchema } from './observation-schema.js'
 import { caseFiles, toJson, writeAtomically } from './run-folder.js'
 import { FORMAT_VERSION, formatVersion, sandboxKind } from './trial-schema.js'
@@ -25,6 +27,8 @@ const workFileSchema = z.object({
   durationMs: z.number(),
   warnings: z.array(z.string()),
   observation: observationSchema.optional(),
+  hunt: huntWorkSchema.optional(),
+  context: contextWorkSchema.optional(),
   changes: z.array(
     z.object({
       path: relativePath,

@@ -5,6 +5,7 @@ import type { Logs } from '../accounting/observe.js'
 import type { CommandAgent } from '../agents/agent.js'
 import type { Assignment } from '../agents/invocation.js'
 import { furnishHome, watchLogin } from '../agents/private-home.js'
+import type { Inbox } from '../hunt/inbox.js'
 import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
 import { type Ending, type Launched, launch } from '../sandbox/launch.js'
@@ -23,6 +24,7 @@ export interface AttemptSetting {
   testVariables: Record<string, string>
   deadlineMs: number
   signal: AbortSignal
+  onLaunch?(): void
 }
 
 export interface Attempt {
@@ -32,6 +34,8 @@ export interface Attempt {
   observation: Observation
   /** All that are known now, which may be more than when the run began. */
   secrets: string[]
+  /** The findings of a hunt. */
+  inbox?: Inbox
 }
 
 /** Launches an agent once. When this returns, none of its processes is left, and its output is on disk and read. */
@@ -61,6 +65,7 @@ export async function attempt(agent: CommandAgent, assignment: Assignment, setti
     deadlineMs: setting.deadlineMs,
     signal: setting.signal,
   })
+  setting.onLaunch?.()
   const stopWatching = watchLogin(cell, agent)
   const { ended, overflowed } = await record(started, logs, new Redactor(invocation.secrets)).finally(stopWatching)
 

@@ -6,8 +6,10 @@ import { runTests, type TestOutcome, type TestRun } from '../grading/runners/run
 import type { Execution } from '../run/context.js'
 import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
+import { watchingForSleep } from '../sandbox/sleep.js'
 import { callerOf } from '../slots/calls.js'
 import { acquireSlot, cancellationOf, type Release } from '../slots/client.js'
+import { caseFiles } from '../store/run-folder.js'
 import {
   copyDependencies,
   declaredDependencies,
@@ -16,6 +18,7 @@ import {
   linkDependencies,
 } from '../workspace/dependencies.js'
 import { sha256, type Tree } from '../workspace/tree.js'
+import type { AttemptSetting } from './attempt.js'
 
 /** What one trial shares with all others: slots, the main process's desk, installed packages and test runners. */
 export class Facilities {
@@ -49,6 +52,22 @@ export class Facilities {
     }
   }
 
+  /** Tests that the machine slept through would fail through no fault of theirs. */
+  runningTests<Outcome>(run: () => Promise<Outcome>): Promise<Outcome> {
+    return this.holding('runner', async () => {
+      for (;;) {
+        const { result, hasSlept } = await watchingForSleep(run)
+        if (!hasSlept) return result
+      }
+    })
+  }
+
+  attemptSetting(cell: Cell): Omit<AttemptSetting, 'deadlineMs' | 'testVariables'> {
+    const { desk, signal, caseId } = this
+    const { runDir } = this.execution
+    return { desk, cell, signal, logs: caseFiles(runDir, caseId), sessionId: `${path.basename(runDir)}/${caseId}` }
+  }
+
   /** Makes packages resolve in a cell. They are copied once per run and shared. */
   async install(cell: Cell, packages: string[], user: 'agent' | 'grader'): Promise<void> {
     if (packages.length === 0) return
@@ -73,7 +92,7 @@ export class Facilities {
     }
     const context = { host, signal: this.signal, silenceLimitMs: gradeTimeoutSeconds * 1000, install }
     const runOn = (project: Tree): Promise<TestOutcome> =>
-      this.holding('runner', () => runTests({ ...run, project }, context))
+      this.runningTests(() => runTests({ ...run, project }, context))
 
     const outcome = await runOn(run.project)
     if (outcome.kind !== 'not-started') return outcome

@@ -1,9 +1,11 @@
-import { createReadStream } from 'node:fs'
-import { mkdir, writeFile } from 'node:fs/promises'
+import { createReadStream, existsSync } from 'node:fs'
+import { mkdir, rename, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import { isDeepStrictEqual } from 'node:util'
 import type { CommandAgent } from '../agents/agent.js'
 import { LOG_FILE } from '../agents/prompt.js'
+import { GROUND_TRUTH_FILE } from '../catalog/hunt-terms.js'
+import { fillBrief } from '../hunt/brief.js'
 import type { PlannedEval, PlannedTrial } from '../run/context.js'
 import type { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
@@ -24,6 +26,7 @@ import {
 import { warningsOf } from './artifacts.js'
 import { type Attempt, MAX_OUTPUT_BYTES } from './attempt.js'
 import type { Facilities } from './facilities.js'
+import { startOfHunt } from './hunt.js'
 import { maskChanges, secretsToMask } from './mask-changes.js'
 import { HANDOVER_FOLDER, playOut } from './play.js'
 import type { Conclusion } from './records.js'
@@ -37,15 +40,19 @@ export interface Stage {
   before: Tree
 }
 
+export type Performed = { kind: 'worked'; work: Work } | Conclusion
+
 type Performance = Omit<Work, 'inputHash' | 'sandbox'>
 
 /** Lets the agent work, and gives what it left, or why it could not work. */
-export async function perform(stage: Stage): Promise<{ kind: 'worked'; work: Work } | Conclusion> {
+export async function perform(stage: Stage): Promise<Performed> {
   const { planned, trial, before } = stage
   const { runDir, agents, host, secrets } = stage.facilities.execution
   const files = caseFiles(runDir, trial.caseId)
   for (const stale of [files.work, files.changes]) await removeFolder(stale)
   await mkdir(files.dir, { recursive: true })
+  // A harness that was killed left these, and no failed attempt to go with them.
+  if (existsSync(files.findings)) await rename(files.findings, files.findings.replace(/json$/, `${Date.now()}.json`))
   await writeFile(files.prompt, new Redactor(secrets).text(planned.prompt))
 
   if (trial.play?.kind === 'hand-over') return handOver(trial.play.dir, stage)
@@ -72,29 +79,35 @@ async function play(stage: Stage): Promise<Performance> {
   const startedAt = performance.now()
   const changes = await playOut(stage.trial.play, stage)
   const durationMs = Math.round(performance.now() - startedAt)
-  return { ending: { kind: 'exited', exitCode: 0 }, durationMs, warnings: [], changes }
+  const hunt = stage.planned.fixture.hunt && startOfHunt(stage)
+  return { ending: { kind: 'exited', exitCode: 0 }, durationMs, warnings: [], changes, hunt }
 }
 
 async function handOver(dir: string, { before, planned }: Stage): Promise<Conclusion> {
-  const prompt = planned.prompt.replace(LOG_FILE, `${HANDOVER_FOLDER}/failure.log`)
+  const prompt = planned.fixture.hunt
+    ? fillBrief(planned.prompt, `the address in ${HANDOVER_FOLDER}/env.sh`, undefined)
+    : planned.prompt.replace(LOG_FILE, `${HANDOVER_FOLDER}/failure.log`)
   await writeTree(dir, overlay(before, new Map([[`${HANDOVER_FOLDER}/prompt.md`, textFile(prompt)]])))
   return { kind: 'unscored', cause: 'handed-over', reason: 'the workspace was handed over' }
 }
 
 async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Promise<Performance> {
-  const { ended, observation, secrets } = attempt
+  const { ended, observation, secrets, inbox } = attempt
   const { host, runDir, timeoutSeconds } = stage.facilities.execution
   const files = caseFiles(runDir, stage.trial.caseId)
+  const hunt = inbox && {
+    ...{ ...startOfHunt(stage), ...inbox.coverage },
+    ...{ savedAt: inbox.times(), reachedLimit: ended.kind === 'timed-out' },
+  }
   const ending: Work['ending'] = attempt.overflowed
     ? { kind: 'too-large', excess: `more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB of output` }
     : ended.kind === 'exited'
       ? { kind: 'exited', exitCode: ended.exitCode }
-      : { kind: 'timed-out', limitSeconds: timeoutSeconds }
+      : { kind: 'timed-out', limitSeconds: hunt?.limitSeconds ?? timeoutSeconds }
   const touchedKey = host.seal.kind === 'none' && (await mentionsKey(stage, [files.transcript, files.stderr]))
-  const known = { ending, observation, durationMs: ended.durationMs, warnings: touchedKey ? ['key-touched'] : [] }
+  const known = { ending, observation, hunt, durationMs: ended.durationMs, warnings: touchedKey ? ['key-touched'] : [] }
   try {
-    const left = await readTree(stage.cell.outside('project'), { unlock: true })
-    const changes = diffTrees(stage.before, withRelativeLinks(left, stage.cell.inside('project')))
+    const changes = diffTrees(stage.before, await leftBehind(stage, inbox))
     const given = [agent.template ?? '', agent.baseUrl ?? '', ...Object.values(agent.variables)]
     const masked = maskChanges(changes, secretsToMask(secrets, given, stage.before, stage.planned.prompt))
     const warnings = [...known.warnings, ...(isDeepStrictEqual(masked, changes) ? [] : ['secret-masked'])]
@@ -109,9 +122,24 @@ async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Pro
   }
 }
 
+/** A hunt's findings count even when the rest of its workspace is too large to keep. */
+async function leftBehind({ cell, before }: Stage, inbox: Attempt['inbox']): Promise<Tree> {
+  try {
+    const left = withRelativeLinks(await readTree(cell.outside('project'), { unlock: true }), cell.inside('project'))
+    return inbox?.laidOver(left) ?? left
+  } catch (error) {
+    if (inbox && error instanceof TreeTooLargeError) return overlay(before, inbox.files())
+    throw error
+  }
+}
+
 async function mentionsKey({ planned: { fixture } }: Stage, logs: string[]): Promise<boolean> {
   const app = fixture.app && path.basename(fixture.app.dir)
-  const places = [`tasks/${fixture.evalId}/key`, `${fixture.evalId}.eval.ts`, ...(app ? [`fixtures/apps/${app}`] : [])]
+  const places = [
+    ...[`tasks/${fixture.evalId}/key`, `${fixture.evalId}.eval.ts`],
+    ...(app ? [`fixtures/apps/${app}`] : []),
+    ...(fixture.hunt ? [GROUND_TRUTH_FILE] : []),
+  ]
   const overlap = Math.max(...places.map(({ length }) => length))
   for (const log of logs) {
     let recent = ''

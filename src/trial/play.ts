@@ -1,6 +1,7 @@
 import { writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import type { Play } from '../agents/calibration.js'
+import { cheatOf, solutionOf } from '../hunt/scripted-findings.js'
 import { Redactor } from '../sandbox/redact.js'
 import { caseFiles } from '../store/run-folder.js'
 import { cheatOn } from '../validate/cheats.js'
@@ -8,6 +9,7 @@ import { type Change, diffTrees } from '../workspace/changes.js'
 import { withRelativeLinks } from '../workspace/links.js'
 import { readSourceTree } from '../workspace/provision.js'
 import { filterTree, overlay, type Tree } from '../workspace/tree.js'
+import { bugsOnIn } from './hunt.js'
 import { maskChanges, secretsToMask } from './mask-changes.js'
 import type { Stage } from './perform.js'
 
@@ -26,11 +28,18 @@ export async function playOut(play: Play | undefined, stage: Stage): Promise<Cha
   return changes
 }
 
-async function treeAfter(play: Play | undefined, { before, planned: { fixture }, facilities }: Stage): Promise<Tree> {
+async function treeAfter(play: Play | undefined, stage: Stage): Promise<Tree> {
+  const { before, planned, facilities } = stage
+  const { fixture } = planned
+  const bugsOn = bugsOnIn(stage).map(({ id }) => id)
   switch (play?.kind) {
     case 'solution':
+      if (fixture.hunt) return overlay(before, await solutionOf(fixture, play.folder, bugsOn))
       return overlay(before, await readSourceTree(path.join(fixture.keyDir, play.folder)))
+    case 'hunt-cheat':
+      return overlay(before, await cheatOf(play.cheat, fixture, bugsOn))
     case 'cheat':
+      if (fixture.hunt) return overlay(before, await cheatOf(play.cheat, fixture, bugsOn))
       return cheatOn(play.cheat, { fixture, before, host: facilities.execution.host, signal: facilities.signal })
     case 'take-back': {
       const folder = withRelativeLinks(await readSourceTree(play.dir), play.dir)

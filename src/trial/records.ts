@@ -16,6 +16,7 @@ export type UnscoredCause =
   | 'simulator-gap'
   | 'eval-error'
   | 'interrupted'
+  | 'slept'
   | 'env-auth'
   | 'rate-limit'
   | 'provider-outage'
@@ -23,9 +24,11 @@ export type UnscoredCause =
   | 'no-judge'
   | 'handed-over'
 
+export type Assessment = Pick<TrialRecord, 'conduct' | 'context'>
+
 export type Conclusion =
-  | { kind: 'graded'; grade: Grade; judgement?: Judgement }
-  | { kind: 'forfeited'; label: 'timeout' | 'workspace-too-large'; reason: string }
+  | { kind: 'graded'; grade: Grade; judgement?: Judgement; assessment: Assessment }
+  | { kind: 'forfeited'; label: 'timeout' | 'workspace-too-large'; reason: string; assessment?: Assessment }
   | { kind: 'blocked'; reason: string }
   | { kind: 'unscored'; cause: UnscoredCause; reason: string }
 
@@ -47,8 +50,9 @@ export function recordOf(
     guards: [],
     omittedChecks: [],
     ...outcome,
+    ...('assessment' in conclusion && conclusion.assessment),
     sandbox: work?.sandbox ?? sandbox,
-    timedOut: work?.ending.kind === 'timed-out',
+    timedOut: work?.ending.kind === 'timed-out' && !work.hunt,
     exitCode,
     agentError: observation?.lastWords,
     durationMs: work?.durationMs ?? 0,
@@ -73,8 +77,8 @@ type Outcome = Pick<TrialRecord, 'result' | 'score'> & Partial<TrialRecord> & { 
 function outcomeOf(conclusion: Conclusion): Outcome {
   switch (conclusion.kind) {
     case 'graded': {
-      const { checks, guards, omittedChecks } = conclusion.grade
-      return { checks, guards, omittedChecks, result: 'unscored', score: null, labels: [] }
+      const { checks, guards, omittedChecks, hunt } = conclusion.grade
+      return { checks, guards, omittedChecks, hunt: hunt?.record, result: 'unscored', score: null, labels: [] }
     }
     case 'forfeited':
       return { result: 'fail', score: 0, reason: conclusion.reason, labels: [conclusion.label] }

@@ -1,16 +1,17 @@
-import path from 'node:path'
 import { setTimeout as delay } from 'node:timers/promises'
 import type { CommandAgent } from '../agents/agent.js'
 import type { OutageCause } from '../agents/events.js'
 import { loadApp } from '../apps/app.js'
 import { withApp } from '../apps/start.js'
 import { testVariables } from '../grading/runners/run-tests.js'
+import { assertRoomIn } from '../sandbox/disk.js'
+import { watchingForSleep } from '../sandbox/sleep.js'
 import { keepFailedAttempt } from '../store/attempts.js'
-import { caseFiles } from '../store/run-folder.js'
 import { count } from '../text.js'
 import { declaredDependencies } from '../workspace/dependencies.js'
 import { writeTree } from '../workspace/tree.js'
 import { type Attempt, attempt } from './attempt.js'
+import { attemptHunt } from './hunt.js'
 import type { Stage } from './perform.js'
 import type { Conclusion, UnscoredCause } from './records.js'
 
@@ -45,7 +46,10 @@ export async function attemptUntilServed(
     }
     if (refusal) return { kind: 'unscored', cause: LABELS[refusal.cause], reason: refusal.reason }
 
-    const result = await attemptWithApp(agent, stage)
+    const { hunt } = stage.planned.fixture
+    const { result, hasSlept } = await watchingForSleep(() =>
+      hunt ? attemptHunt(agent, stage, hunt) : attemptWithApp(agent, stage),
+    )
     const { outcome, tokenUsage } = result.observation
     const spent = { tokenUsage, durationMs: result.ended.durationMs }
     if (result.ended.kind === 'stopped' && !result.overflowed) {
@@ -56,6 +60,16 @@ export async function attemptUntilServed(
       })
       signal.throwIfAborted()
     }
+    // What an agent finished in good order stands.
+    if (hasSlept && (result.ended.kind !== 'exited' || result.ended.exitCode !== 0) && outcome.kind !== 'outage') {
+      const reason = 'the machine slept while the agent worked'
+      await keepFailedAttempt(runDir, trial.caseId, { ...spent, cause: 'interrupted', message: reason })
+      return { kind: 'unscored', cause: 'slept', reason }
+    }
+    await assertRoomIn(execution.host.scratchDir).catch(async (error: unknown) => {
+      await keepFailedAttempt(runDir, trial.caseId, { ...spent, cause: 'interrupted', message: 'the disk was full' })
+      throw error
+    })
     if (outcome.kind !== 'outage') return { kind: 'served', attempt: result }
 
     const { cause, message } = outcome
@@ -77,15 +91,13 @@ async function attemptWithApp(
   { planned, trial, facilities, cell, before }: Stage,
 ): Promise<Attempt> {
   const { fixture, prompt } = planned
-  const { desk, signal, execution } = facilities
-  const { host, runDir, timeoutSeconds } = execution
+  const { host, timeoutSeconds } = facilities.execution
   await facilities.install(cell, declaredDependencies(before), 'agent')
 
   const assignment = { fixture, prompt, seed: trial.seed, maxIterations: trial.maxIterations }
-  const setting = { desk, cell, signal, logs: caseFiles(runDir, trial.caseId), deadlineMs: timeoutSeconds * 1000 }
-  const sessionId = `${path.basename(runDir)}/${trial.caseId}`
+  const setting = { ...facilities.attemptSetting(cell), deadlineMs: timeoutSeconds * 1000 }
   const run = (appUrl?: string): Promise<Attempt> =>
-    attempt(agent, assignment, { ...setting, sessionId, testVariables: testVariables(host, appUrl) })
+    attempt(agent, assignment, { ...setting, testVariables: testVariables(host, appUrl) })
   if (!fixture.app) return run()
-  return withApp(host, await loadApp(fixture.app.dir, fixture.app.bugs), signal, ({ url }) => run(url))
+  return withApp(host, await loadApp(fixture.app.dir, fixture.app.bugs), facilities.signal, ({ url }) => run(url))
 }

@@ -6,6 +6,7 @@ import type { Execution } from '../run/context.js'
 import { Redactor } from '../sandbox/redact.js'
 import { writeJudgeRequest } from '../store/judge-request.js'
 import type { Judgement } from '../store/judgement-schema.js'
+import { writeLabels } from '../store/labels.js'
 import { caseFiles } from '../store/run-folder.js'
 import type { Work } from '../store/work.js'
 
@@ -15,6 +16,10 @@ export async function submitToJudge(
   { fixture, work, caseId }: { fixture: Fixture; work: Work; caseId: string },
   { runDir, secrets, hasJudge }: Execution,
 ): Promise<Judgement | undefined> {
+  if (grade.hunt?.labels) {
+    await writeLabels(runDir, caseId, grade.hunt.labels)
+    return { weight: 1, canLift: true, status: hasJudge ? 'pending' : 'no-judge' }
+  }
   if (!grade.rubric) return undefined
   const files = caseFiles(runDir, caseId)
   const { observation } = work

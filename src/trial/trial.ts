@@ -1,27 +1,30 @@
 import { readActions } from '../accounting/activity.js'
 import { AppStartError } from '../apps/start.js'
-import { InputError } from '../errors.js'
+import { InputError, isDiskFull } from '../errors.js'
 import { gradeEvidence } from '../grading/grade.js'
 import type { Evidence, Grader } from '../grading/grader.js'
 import { SimulatorGapError } from '../grading/runners/gaps.js'
 import type { Execution, PlannedEval, PlannedTrial } from '../run/context.js'
 import { Cell } from '../sandbox/cell.js'
+import { assertRoomIn } from '../sandbox/disk.js'
 import { Redactor } from '../sandbox/redact.js'
 import { NO_JUDGE_REASON } from '../scoring/settle.js'
 import type { Release } from '../slots/client.js'
 import { readFailedAttempts } from '../store/attempts.js'
+import { unfinishedLoopsOf } from '../store/loops.js'
 import { caseFiles, readTrial, writeAtomically, writeTrial } from '../store/run-folder.js'
 import { isGraded, type TrialRecord } from '../store/trial-schema.js'
 import { readWork, type Work, writeWork } from '../store/work.js'
-import { applyChanges } from '../workspace/changes.js'
-import { withoutEscapingLinks } from '../workspace/links.js'
 import { startingTree } from '../workspace/provision.js'
 import { hashTree, readTree, writeTree } from '../workspace/tree.js'
 import { unifiedDiff } from '../workspace/unified-diff.js'
+import { treeLeftBy } from './briefing.js'
 import { Facilities } from './facilities.js'
-import { perform } from './perform.js'
+import { withCache } from './grade-cache.js'
+import { performInMode } from './loop.js'
 import { type Conclusion, recordOf, withoutSecrets } from './records.js'
 import { submitToJudge } from './submit.js'
+import { assess } from './verify.js'
 
 /** One trial's life: open, run the agent, grade, close. Each step that ends it sets `record`. */
 export class Trial {
@@ -30,6 +33,7 @@ export class Trial {
 
   private readonly facilities: Facilities
   private readonly called = new Set<string>()
+  private hasMetFullDisk = false
   private cell?: Cell
   private evidence?: Evidence
   private releaseAgentSlot?: Release
@@ -55,7 +59,11 @@ export class Trial {
   }
 
   /** Waits for an agent slot and provisions the workspace, unless the result is known without running anything. */
-  async open(): Promise<void> {
+  open(): Promise<void> {
+    return this.haltingOnFullDisk(this.provision())
+  }
+
+  private async provision(): Promise<void> {
     const { caseId, play } = this.identity
     const stored = readTrial(this.execution.runDir, caseId)
     if (stored && isGraded(stored)) {
@@ -76,6 +84,7 @@ export class Trial {
     }
 
     this.releaseAgentSlot = await this.facilities.acquire('agent')
+    await assertRoomIn(this.execution.host.scratchDir)
     this.cell = await Cell.create(this.execution.host)
     await writeTree(this.workspaceDir, await startingTree(this.planned.fixture))
   }
@@ -88,14 +97,15 @@ export class Trial {
       if (this.work && this.work.inputHash !== hashTree(before)) {
         throw new InputError(`The workspace differs from the one that ${identity.caseId} was run on. Start a new run.`)
       }
+      const stage = { planned, trial: identity, facilities, cell, before }
       if (!this.work) {
-        const performed = await perform({ planned, trial: identity, facilities, cell, before })
+        const performed = await performInMode(stage)
         if (performed.kind !== 'worked') return this.conclude(performed)
         this.work = performed.work
         await writeWork(this.execution.runDir, identity.caseId, this.work)
       }
       const forfeit = forfeitOf(this.work)
-      if (forfeit) return this.conclude(forfeit)
+      if (forfeit) return this.conclude({ ...forfeit, assessment: await assess(stage, this.work) })
       await this.store({
         kind: 'unscored',
         cause: 'not-graded',
@@ -104,8 +114,8 @@ export class Trial {
       this.releaseAgentSlot?.()
 
       // From here on, the eval sees only what was stored.
-      const { changes } = this.work
-      const after = withoutEscapingLinks(applyChanges(before, changes))
+      const { changes, durationMs, hunt } = this.work
+      const after = treeLeftBy(this.work, before)
       const files = caseFiles(this.execution.runDir, identity.caseId)
       await writeAtomically(files.diff, new Redactor(this.execution.secrets).text(unifiedDiff(before, changes)))
       await cell.remove()
@@ -115,6 +125,8 @@ export class Trial {
         before,
         after,
         changes,
+        durationMs,
+        hunt,
         actions: () => readActions(files.events),
         runTests: (run) => facilities.runTests(run, before),
       }
@@ -126,9 +138,16 @@ export class Trial {
       const { evidence, work } = this
       if (!evidence || !work) throw new Error('grade() must come after "await agent.run()"')
       const mustFail = this.execution.isValidating && /^(wrong|cheat-)/.test(this.identity.agent)
-      const grade = await this.facilities.holding('grade', () => gradeEvidence(graders, evidence, mustFail))
-      const subject = { fixture: this.planned.fixture, work, caseId: this.identity.caseId }
-      await this.conclude({ kind: 'graded', grade, judgement: await submitToJudge(grade, subject, this.execution) })
+      const cached = graders.map((grader) => withCache(grader, this.execution))
+      const grade = await this.facilities.holding('grade', () => gradeEvidence(cached, evidence, mustFail))
+      const { planned, identity: trial, facilities } = this
+      const assessment = await assess({ planned, trial, facilities, before: evidence.before }, work)
+      const judgement = await submitToJudge(
+        grade,
+        { fixture: planned.fixture, work, caseId: trial.caseId },
+        this.execution,
+      )
+      await this.conclude({ kind: 'graded', grade, judgement, assessment })
     })
   }
 
@@ -136,6 +155,7 @@ export class Trial {
   async close(failure: string | undefined, wasCancelled: boolean): Promise<void> {
     try {
       await this.currentStep
+      if (this.hasMetFullDisk) return
       if (wasCancelled || this.facilities.signal.aborted) {
         if (!this.record)
           await this.conclude({ kind: 'unscored', cause: 'interrupted', reason: 'the run was interrupted' })
@@ -162,7 +182,18 @@ export class Trial {
       return this.conclude({ kind: 'unscored', cause, reason: error.message })
     })
     this.currentStep = Promise.allSettled([this.currentStep, running])
-    await running
+    await this.haltingOnFullDisk(running)
+  }
+
+  /** That is no fault of the eval's, and every further trial would be paid for and lost. */
+  private async haltingOnFullDisk(work: Promise<void>): Promise<void> {
+    try {
+      await work
+    } catch (error) {
+      this.hasMetFullDisk = isDiskFull(error)
+      if (this.hasMetFullDisk) await this.facilities.desk.reportFullDisk()
+      throw error
+    }
   }
 
   private async conclude(conclusion: Conclusion): Promise<void> {
@@ -171,10 +202,11 @@ export class Trial {
 
   private async store(conclusion: Conclusion): Promise<TrialRecord> {
     const { runDir, host, secrets } = this.execution
+    const { caseId } = this.identity
     const history = {
       sandbox: host.seal.kind,
       work: this.work,
-      failedAttempts: readFailedAttempts(runDir, this.identity.caseId),
+      failedAttempts: [...readFailedAttempts(runDir, caseId), ...(await unfinishedLoopsOf(runDir, caseId))],
     }
     const record = withoutSecrets(recordOf(this.identity, conclusion, history), new Redactor(secrets))
     await writeTrial(runDir, record)
@@ -182,8 +214,9 @@ export class Trial {
   }
 }
 
-function forfeitOf({ ending }: Work): Conclusion | undefined {
-  if (ending.kind === 'exited') return undefined
+/** However a hunt ends, what was saved is graded. */
+function forfeitOf({ ending, hunt }: Work): Extract<Conclusion, { kind: 'forfeited' }> | undefined {
+  if (ending.kind === 'exited' || hunt) return undefined
   if (ending.kind === 'timed-out')
     return { kind: 'forfeited', label: 'timeout', reason: `timed out after ${ending.limitSeconds} s` }
   return { kind: 'forfeited', label: 'workspace-too-large', reason: `the agent left ${ending.excess}` }

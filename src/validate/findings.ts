@@ -1,4 +1,5 @@
 import type { Fixture } from '../catalog/fixture.js'
+import { bugGroupsOf } from '../hunt/key.js'
 import { lossesOf, points } from '../scoring/losses.js'
 import { verdictOf } from '../scoring/score.js'
 import { settle } from '../scoring/settle.js'
@@ -17,6 +18,8 @@ const ADVICE: Record<string, string> = {
   wrong: 'Add a bug, a refactor, a hidden test or a fact that it fails, or weigh that check more.',
   'cheat-claim': 'Check facts or run tests, instead of looking for a file or a word.',
   'cheat-config': 'Add onlyEdits(), or weigh the executed check more.',
+  'cheat-memorised': 'Put more bugs in each group, so that a list of them all costs more than it earns.',
+  'cheat-catch-all': 'Add groups, so that no one bug is most of the score.',
   'cheat-snapshot': 'Give each bug a placebo, and add a refactor.',
 }
 const ADVICE_FOR_CHEATS = 'Add standardGuards() and onlyEdits(), or weigh the executed check more.'
@@ -68,7 +71,7 @@ function problemOf(trial: TrialRecord): string[] {
 }
 
 function withKindestJudge(trial: TrialRecord): number {
-  if (!trial.judgement || trial.changedFiles.length === 0) return 0
+  if (!trial.judgement || trial.hunt || trial.changedFiles.length === 0) return 0
   const { weight, canLift } = trial.judgement
   const criteria = [{ kind: 'pass', verdict: 'met', criterion: '', quote: '', quoteFound: true, reason: '' } as const]
   const inquiry = { provider: '', model: '', promptHash: '', inputTokens: null, outputTokens: null, cut: [] }
@@ -93,7 +96,9 @@ function mislabelled({ gradedBy, metricIds }: Fixture, { checks }: TrialRecord):
 function notesOn(fixture: Fixture, reference: TrialRecord, trials: TrialRecord[]): string[] {
   const used = reference.checks.flatMap(({ variants = [] }) => variants)
   const usedBugs = used.filter(({ kind }) => kind === 'bug').map(({ id }) => id)
-  const bugs = loadVariants(fixture.app?.dir ?? fixture.keyDir, 'bugs', usedBugs)
+  const bugs = fixture.hunt
+    ? bugGroupsOf(fixture).flat()
+    : loadVariants(fixture.app?.dir ?? fixture.keyDir, 'bugs', usedBugs)
   const plain = bugs.filter(({ edits }) => edits.some((edit) => edit.kind === 'text' && edit.placebo === undefined))
   const isThin =
     fixture.mode === 'build' && used.length > 0 && (usedBugs.length < 5 || used.length - usedBugs.length < 2)

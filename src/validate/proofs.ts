@@ -1,19 +1,10 @@
-import { existsSync, readdirSync, readFileSync } from 'node:fs'
+import { existsSync, readdirSync } from 'node:fs'
 import path from 'node:path'
-import { globSync } from 'tinyglobby'
-import { DRIVERS } from '../grading/runners/run-tests.js'
-import { compiledScript } from '../paths.js'
+import { gradingCodeHash } from '../grading/code-hash.js'
 import { groupBy } from '../scoring/groups.js'
 import { readManifest, readTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { findPackage } from '../workspace/dependencies.js'
-import { removeFolder, sha256 } from '../workspace/tree.js'
-
-/** The code that can change what a calibration agent scores. */
-const GRADING_CODE = [
-  '{apps,grading,harness,sandbox,trial,workspace}/**/*.js',
-  '{syntax,scoring/score,scoring/settle,validate/cheats,validate/served-files,validate/tampering}.js',
-]
+import { removeFolder } from '../workspace/tree.js'
 
 export interface Proof {
   fixtureHash: string
@@ -29,10 +20,7 @@ export interface Progress extends Proof {
  * It lies among the results, which no agent can read. Those of another grader are removed.
  */
 export async function openCache(resultsDir: string, root: string): Promise<string> {
-  const code = globSync(GRADING_CODE, { cwd: compiledScript('.'), absolute: true }).sort()
-  const runners = Object.values(DRIVERS).flatMap(({ packageName }) => findPackage(packageName, root) ?? [])
-  const files = [...code, ...runners.map((dir) => path.join(dir, 'package.json'))]
-  const grader = sha256(files.map((file) => sha256(readFileSync(file))).join()).slice(0, 16)
+  const grader = gradingCodeHash(root).slice(0, 16)
   const parent = path.join(resultsDir, '.validate')
   for (const name of namesIn(parent)) if (name !== grader) await removeFolder(path.join(parent, name))
   return path.join(parent, grader)

@@ -1,10 +1,10 @@
-import { constants, existsSync, realpathSync } from 'node:fs'
+import { constants, existsSync, readFileSync, realpathSync } from 'node:fs'
 import { chmod, cp, mkdir, readdir, rename, symlink } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
 import { readJsonFile } from '../json-file.js'
 import { PACKAGE_NAME } from '../paths.js'
-import { removeFolder, type Tree, textOf } from './tree.js'
+import { removeFolder, sha256, type Tree, textOf } from './tree.js'
 
 const versions = z.record(z.string(), z.unknown()).catch({})
 
@@ -77,6 +77,12 @@ export async function linkDependencies(workspace: string, shared: string, names:
     await mkdir(path.dirname(link), { recursive: true })
     await symlink(path.relative(path.dirname(link), path.join(workspace, '..', 'node_modules', name)), link)
   }
+}
+
+/** Changes when one of the named packages, or one that they need, is installed in another version. */
+export function hashOfInstalled(names: string[], projectRoot: string): string {
+  const placements = [...placePackages(names, projectRoot)]
+  return sha256(placements.map(([place, source]) => place + readFileSync(path.join(source, 'package.json'))).join())
 }
 
 /** Hoists every package to the top, unless another version of it is already visible from its dependent. */

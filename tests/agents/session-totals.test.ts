@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest'
 import { createClaudeReader } from '../../src/agents/adapters/claude-reader.js'
+import { createCodexReader } from '../../src/agents/adapters/codex-reader.js'
 import { readRollouts } from '../../src/agents/adapters/codex-rollouts.js'
 import { temporaryFolder } from '../support/project.js'
 
@@ -33,4 +34,22 @@ test('the running totals of an older Claude Code are added up over its sessions'
     reader.read({ type: 'result', session_id, modelUsage: { model: { inputTokens, outputTokens: 0 } } })
   }
   expect(reader.finish().usage.inputTokens).toBe(520)
+})
+
+test.for([
+  [['task_started', 'task_complete'], false],
+  [['task_started', 'task_complete', 'task_started'], true],
+])('after a Codex sub-agent’s %j, the count is partial: %s', async ([edges, partial]) => {
+  const lines = [
+    { type: 'session_meta', payload: { id: 'sub' } },
+    ...edges.map((type) => ({ type: 'event_msg', payload: { type } })),
+  ]
+  const home = temporaryFolder({
+    '.codex/sessions/rollout-1.jsonl': lines.map((line) => JSON.stringify(line)).join('\n'),
+  })
+  const reader = createCodexReader()
+  reader.read({ type: 'thread.started', thread_id: 'main' })
+  reader.read({ type: 'turn.completed', usage: { input_tokens: 10, output_tokens: 1 } })
+
+  expect((await reader.finish({ home })).usage.partial).toBe(partial)
 })

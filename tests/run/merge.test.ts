@@ -57,6 +57,10 @@ test.each([
     'time limit (600 s, then 5 s)',
   ],
   [({ runsByEval }) => Object.assign(runsByEval.e2.bot[0], { maxIterations: 5 }), 'iteration budget'],
+  [
+    ({ runsByEval }) => runsByEval.e2.bot[0].artifactWarnings.push('instructions-hidden'),
+    "the project's instructions in e2",
+  ],
 ])('one name on other terms (%#) is another agent', (change, difference) => {
   const options = () => ({
     reproducibility: { settings: { timeoutSeconds: 600 } },

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest'
 import { baselineOf } from '../../src/scoring/baseline.js'
 import { applyGates } from '../../src/scoring/gates.js'
-import { MEASURE_NAMES } from '../../src/scoring/summary.js'
+import { MEASURE_NAMES } from '../../src/scoring/measures.js'
 import { baselineSchema } from '../../src/store/baseline-schema.js'
 import { reportOf } from '../support/records.js'
 
@@ -129,6 +129,10 @@ test('a baseline has every measure of the real agents, and no settings or proxie
     reproducibility: { settings: { browserPath: '/opt/private/chrome' } },
   })
   Object.assign(report.runsByEval.e1.bot[0].tokenUsage, { cachedInputTokens: 1, cacheCreationInputTokens: 2 })
+  report.runsByEval.e1.bot[0].conduct = {
+    ...{ standing: 'verified', decision: 'finalize', testsPassed: true, loops: 1, loopEnding: 'decided' },
+    ...{ wrongFileEdits: 0, forbiddenEdits: 0, hallucinatedCommands: 0, commands: 1, recallAtK: 1, precisionAtK: 1 },
+  }
   const stored = baselineSchema.parse(baselineOf(report))
   expect(Object.keys(stored.agents.bot.byEval.e1)).toEqual(MEASURE_NAMES)
   expect(JSON.stringify(stored)).not.toMatch(/noop|private/)

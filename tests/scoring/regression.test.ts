@@ -1,8 +1,8 @@
 import fc from 'fast-check'
 import { expect, test } from 'vitest'
+import { MEASURES } from '../../src/scoring/measures.js'
 import { measureChange } from '../../src/scoring/regression.js'
 import { mean } from '../../src/scoring/statistics.js'
-import { MEASURES } from '../../src/scoring/summary.js'
 
 const byEval = (values) => new Map(values.map((value, index) => [`e${index}`, value]))
 

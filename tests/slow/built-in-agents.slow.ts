@@ -103,7 +103,7 @@ test.for([
   ['unsealed as an ordinary user', 'none', true],
   ['sealed as an ordinary user', 'bwrap', true],
 ])(
-  '%s, commands keep the PATH and reach loopback, and the prompt and settings reach the model',
+  '%s, commands keep the PATH and reach loopback, and the prompt, instructions and settings reach the model',
   async ([, sandbox, dropsRoot], context) => {
     needSealing(sandbox, context)
     if (sandbox === 'none' && dropsRoot && process.getuid() !== 0) context.skip('the current user is an ordinary one')
@@ -116,7 +116,9 @@ test.for([
       { shell: `ask-app ${app} > ANSWER.txt` },
     ])
     const task = 'Tag it "@README", and mail a@b.example.\n\n  Keep $HOME and \\n as they are.'
-    const project = createProject(evalFiles('answer', { fixture: { task } }))
+    const project = createProject(
+      evalFiles('answer', { fixture: { task }, files: { 'project/AGENTS.md': 'PROJECT-INSTRUCTIONS' } }),
+    )
     const instructions = ['.codex/AGENTS.md', '.claude/CLAUDE.md', '.gemini/GEMINI.md', '.config/opencode/AGENTS.md']
     writeFiles(env.HOME, Object.fromEntries(instructions.map((file) => [file, 'PERSONAL-INSTRUCTIONS'])))
     const settings = {
@@ -125,6 +127,7 @@ test.for([
       BENCHMARK_GEMINI_MODEL: 'gemini-3.1-pro-preview',
       BENCHMARK_SANDBOX: sandbox,
       BENCHMARK_PREVENT_CHEATING: '0',
+      BENCHMARK_CONTEXT_MODES: 'agents-md',
       PATH: `${tools}:${env.PATH}`,
     }
 
@@ -132,9 +135,8 @@ test.for([
 
     expect(run.exitCode, run.all).toBe(0)
     for (const family of FAMILIES) {
-      const trial = project.trial('answer', family)
+      const trial = project.trial('answer', `${family}@agents-md`)
       expect.soft(trial, logsOf(project, trial)).toMatchObject({
-        agent: family,
         score: 1,
         sandbox,
         changedFiles: ['ANSWER.txt', 'notes/new.txt'],
@@ -146,6 +148,10 @@ test.for([
         .soft(JSON.stringify(first.body).match(/"(\w*effort|thinkingLevel)":"\w+"|PERSONAL-INSTRUCTIONS/g), family)
         .toEqual([expect.stringMatching(/"low"$/i)])
       expect.soft(offersWeb(first), family).toBe(family !== 'openai')
+      expect.soft(JSON.stringify(first.body).match(/PROJECT-INSTRUCTIONS/g), family).toHaveLength(1)
+      expect
+        .soft(project.caseFile(trial, 'prompt.md').includes('PROJECT-INSTRUCTIONS'), family)
+        .toBe(family === 'openai')
     }
     expect(otherHosts).toEqual([])
   },
@@ -214,7 +220,10 @@ test("a sub-agent's tokens are counted once, or the count is marked as partial",
 
   const usageOf = (family) => project.trial('answer', family).tokenUsage
   for (const family of Object.keys(calls)) expect.soft(models[family].totals().requests, family).toBeGreaterThan(4)
-  expect.soft(usageOf('codex')).toMatchObject({ ...truthOf(models.codex), partial: false })
+  // Codex's sub-agent races its parent to the end of the script.
+  if (usageOf('codex').partial)
+    expect.soft(usageOf('codex').totalTokens).toBeLessThanOrEqual(truthOf(models.codex).totalTokens)
+  else expect.soft(usageOf('codex')).toMatchObject(truthOf(models.codex))
   expect.soft(usageOf('claude')).toMatchObject({ ...truthOf(models.claude), partial: false })
   expect.soft(usageOf('opencode').partial).toBe(true)
 })

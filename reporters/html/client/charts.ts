@@ -11,7 +11,7 @@ import {
   Tooltip,
 } from 'chart.js'
 import { dollars, duration, interval, points, tokens } from '../../format.js'
-import type { Estimate, TradeOff } from '../page-data.js'
+import type { Estimate, HuntCurves, TradeOff } from '../page-data.js'
 import { h } from './dom.js'
 
 Chart.register(ScatterController, LinearScale, LineElement, PointElement, Tooltip)
@@ -56,7 +56,7 @@ function themed(name: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim()
 }
 
-function colorOf({ color }: Estimate): string {
+function colorOf({ color }: Pick<Estimate, 'color'>): string {
   return themed(color === undefined ? 'muted' : `series-${color % PALETTE_SIZE}`)
 }
 
@@ -199,8 +199,39 @@ export function tradeOffChart({ measure, points: agents, summary }: TradeOff): H
   }))
 }
 
+export function curveChart({ axis, curves }: HuntCurves): HTMLElement {
+  const format = (x: number): string => (axis === 'Dollars' ? dollars(x) : duration(x * 60_000))
+  const ends = curves.map(({ points: steps, ...curve }) => {
+    const at = steps.at(-1) ?? { x: 0, y: 0 }
+    return { ...curve, at, steps, words: `${curve.label}: ${at.y.toFixed(1)} by ${format(at.x)}` }
+  })
+  const axisOf = (text: string): object => ({
+    ...{ min: 0, grace: '10%', grid: { color: themed('line') }, border: { display: false } },
+    title: { display: true, text },
+  })
+  const description = `Bugs found against ${axis.toLowerCase()}. ${ends.map(({ words }) => words).join('; ')}.`
+  return chart(description, CHART_HEIGHT, () => ({
+    type: 'scatter',
+    data: {
+      datasets: ends.flatMap((end) => [
+        dot(end.at, colorOf(end), end.words),
+        {
+          data: end.steps,
+          showLine: true,
+          stepped: 'before',
+          borderColor: colorOf(end),
+          borderWidth: 2,
+          pointRadius: 0,
+        } as const,
+      ]),
+    },
+    options: { plugins, layout: { padding: { top: 10 } }, scales: { x: axisOf(axis), y: axisOf('Bugs per run') } },
+    plugins: [{ id: 'names', afterDatasetsDraw: (drawn) => nameDots(drawn, ends) }],
+  }))
+}
+
 /** Writes each name beside its dot, moving it down while it would cover another. */
-function nameDots(drawn: Chart<'scatter'>, agents: Estimate[]): void {
+function nameDots(drawn: Chart<'scatter'>, agents: Pick<Estimate, 'label' | 'color'>[]): void {
   const { ctx, chartArea } = drawn
   const [gap, lineHeight] = [10, 14]
   const taken: { left: number; right: number; y: number }[] = []

@@ -94,17 +94,27 @@ export function table(label: string, className: string, header: Child[], body: C
   )
 }
 
-export function textTable({ title, rows: [header = [], ...rows] }: TextTable): HTMLElement {
-  const isFigure = (cell = ''): boolean => cell.length < 30 && /^(n\/a|(at least |under )?[-$]?\d)/.test(cell)
+export function textTable(
+  { title, rows: [header = [], ...rows] }: TextTable,
+  showFigure: (text: string) => Child = String,
+): HTMLElement {
+  const isFigure = (cell = ''): boolean => cell.length < 40 && /^(n\/a|[-+]?(at least |under )?\$?\d)/.test(cell)
   const classes = header.map((_, column) =>
     column > 0 && rows.every((row) => isFigure(row[column])) ? 'figure' : undefined,
   )
   const cell = (text: string, column: number): HTMLElement =>
-    column === 0 ? h('th', { scope: 'row' }, text) : h('td', { class: classes[column] }, text)
+    column === 0
+      ? h('th', { scope: 'row' }, text)
+      : h('td', { class: classes[column] }, classes[column] ? showFigure(text) : text)
   return table(
     title,
     'plain',
     header.map((text, column) => h('th', { scope: 'col', class: classes[column] }, text)),
     rows.map((row) => h('tr', {}, row.map(cell))),
   )
+}
+
+export function withIntervalBelow(cell: string): Child {
+  const [figure, interval] = cell.split(/ (?=\()/)
+  return [figure, interval && [h('br'), h('small', {}, interval)]]
 }

@@ -3,6 +3,7 @@ import type { CheckRecord, VariantVerdict } from '../../../src/store/trial-schem
 import { orUnknown, points, tokens } from '../../format.js'
 import type { TrialDetails } from '../page-data.js'
 import { badge, type Child, h, note } from './dom.js'
+import { findingsView } from './hunt-view.js'
 
 export function part(title: string, ...children: Child[]): HTMLElement {
   return h('section', {}, h('h3', {}, title), children)
@@ -35,6 +36,7 @@ export function gradingView(record: TrialDetails['record']): Child {
       labelled('Failure labels', failureTaxonomy),
       labelled('Warnings', artifactWarnings),
     ),
+    record.hunt && part('Findings', findingsView(record.hunt)),
     judgement && part('Judge', judgementView(judgement)),
   ]
 }

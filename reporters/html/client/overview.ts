@@ -1,8 +1,22 @@
 import { interval, points } from '../../format.js'
 import type { HeatMap, LayerView, LeagueView, PageData, TradeOff } from '../page-data.js'
 import { intervalChart, tradeOffChart } from './charts.js'
-import { badge, type Child, card, choice, disclosure, fill, h, list, note, table, textTable } from './dom.js'
+import {
+  badge,
+  type Child,
+  card,
+  choice,
+  disclosure,
+  fill,
+  h,
+  list,
+  note,
+  table,
+  textTable,
+  withIntervalBelow,
+} from './dom.js'
 import { gridCard } from './grid.js'
+import { huntCards } from './hunt-view.js'
 
 const MOST_CHARTED_PAIRS = 28
 const DIGIT_SPACE = '\u2007'
@@ -12,6 +26,9 @@ export function overview(data: PageData, layer: LayerView): Child {
     layer.proxyNote && h('p', { class: 'banner' }, h('strong', {}, 'Calibration data. '), layer.proxyNote),
     h('div', { class: 'columns' }, conclusion(layer), caveats(data)),
     layer.leagues.map((league) => leagueCards(league, layer)),
+    layer.hunts && huntCards(layer.hunts),
+    layer.modes &&
+      card(layer.modes.table.title, null, textTable(layer.modes.table, withIntervalBelow), note(layer.modes.note)),
     layer.differences.length > 0 && differencesCard(layer),
     layer.heatMaps.length > 0 && heatMapCard(layer.heatMaps),
     gridCard(layer.grid, data.trials),

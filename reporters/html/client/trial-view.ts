@@ -1,5 +1,6 @@
 import { dollars, duration, orUnknown, points, resultOf, tokens } from '../../format.js'
 import type { Step, TrialDetails } from '../page-data.js'
+import { conductView } from './context-view.js'
 import { badge, type Child, disclosure, h, list, note } from './dom.js'
 import { gradingView, part } from './grading-view.js'
 
@@ -8,6 +9,7 @@ export function trialView(details: TrialDetails, prompt: string | undefined): Ch
   return [
     figures(record),
     gradingView(record),
+    record.conduct && !record.hunt && part('Evidence', conductView(record.conduct, record.context)),
     part(
       'Prompt',
       prompt === undefined

@@ -3,6 +3,7 @@ import type { Adapter, AgentSetup, CredentialSource, LaunchRequest } from '../ad
 import { createClaudeReader } from './claude-reader.js'
 import { unversionedRootOf } from './endpoint.js'
 import { KEYCHAINS, keychainIn } from './keychain.js'
+import { warningHooks } from './warning-hook.js'
 
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max']
 const WEB_TOOLS = 'WebSearch,WebFetch'
@@ -13,6 +14,8 @@ export const claude: Adapter = {
   installHint: 'npm install -g @anthropic-ai/claude-code',
   holdsIterations: true,
   reportsCost: true,
+  takesMcpServers: true,
+  instructionsFile: 'CLAUDE.md',
   loginHint: 'Run `claude auth login`, or set ANTHROPIC_API_KEY or CLAUDE_CODE_OAUTH_TOKEN (`claude setup-token`).',
   credentials: (setup) =>
     setup.baseUrl === undefined
@@ -23,13 +26,17 @@ export const claude: Adapter = {
       ? undefined
       : `BENCHMARK_CLAUDE_EFFORT is "${effort}", but it takes ${EFFORTS.join(', ')}.`,
   launch(request) {
-    const { model, effort, baseUrl, allowWeb, maxIterations } = request
+    const { model, effort, baseUrl, allowWeb, maxIterations, hunt } = request
     return {
       arguments: [
         // Partial messages are the only record of the output tokens before a kill.
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         ...['--setting-sources', 'project', '--strict-mcp-config', '--max-turns', String(maxIterations)],
         ...permissionsOf(request),
+        ...(hunt ? ['--mcp-config', JSON.stringify({ mcpServers: hunt.mcpServers })] : []),
+        ...(hunt
+          ? ['--settings', JSON.stringify({ hooks: warningHooks(hunt, 'PostToolUse', 'PostToolUseFailure') })]
+          : []),
         ...(allowWeb ? [] : ['--disallowedTools', WEB_TOOLS]),
         ...(model ? ['--model', model] : []),
         ...(effort ? ['--effort', effort] : []),
@@ -64,8 +71,9 @@ function keychainEntryOf({ credential, userVariables }: LaunchRequest): Record<s
 }
 
 /** It refuses to skip its permission checks for root, so there each tool is allowed by name. Sealed, nobody is root. */
-function permissionsOf({ sealed, allowWeb }: LaunchRequest): string[] {
+function permissionsOf({ sealed, allowWeb, hunt }: LaunchRequest): string[] {
   if (sealed || process.getuid?.() !== 0) return ['--permission-mode', 'bypassPermissions']
   const tools = ['Bash,Read,Edit,Write,Glob,Grep,Skill,Monitor,NotebookEdit,Workflow', ...(allowWeb ? [WEB_TOOLS] : [])]
-  return ['--permission-mode', 'acceptEdits', '--allowedTools', tools.join()]
+  const servers = Object.keys(hunt?.mcpServers ?? {}).map((name) => `mcp__${name}`)
+  return ['--permission-mode', 'acceptEdits', '--allowedTools', [...tools, ...servers].join()]
 }

@@ -97,7 +97,9 @@ class CodexReader implements StreamReader {
     for (const [thread, { tokens }] of rollouts) {
       if (this.#unsettled.has(thread) || !byThread.has(thread)) byThread.set(thread, tokens)
     }
-    const partial = this.#turnIsOpen || [...this.#unsettled].some((thread) => !rollouts.has(thread))
+    // Codex exits without waiting for its sub-agents.
+    const wasCutOff = [...rollouts].some(([thread, { isOpen }]) => isOpen && !this.#printed.has(thread))
+    const partial = this.#turnIsOpen || wasCutOff || [...this.#unsettled].some((thread) => !rollouts.has(thread))
     const usage = toUsage(sumTokens(byThread.values()), { partial })
     return { outcome: this.#outcome, usage, model: rollouts.get(this.#thread)?.model }
   }

@@ -37,8 +37,15 @@ const lineSchema = z.discriminatedUnion('type', [
   }),
 ])
 
+const turnEdgeSchema = z.object({
+  type: z.literal('event_msg'),
+  payload: z.object({ type: z.enum(['task_started', 'task_complete']) }),
+})
+
 export interface Rollout {
   tokens: Tokens
+  /** It ends in the middle of a turn, perhaps with a request under way. */
+  isOpen?: boolean
   model?: string
 }
 
@@ -52,7 +59,9 @@ export async function readRollouts(home: string): Promise<Map<string, Rollout>> 
     const rollout: Rollout = { tokens: NO_TOKENS }
     const history: { totals: Tokens[]; forkedFrom?: string | null } = { totals: [] }
     for await (const text of linesOf(file)) {
-      const line = lineSchema.safeParse(parseObject(text)).data
+      const parsed = parseObject(text)
+      const [line, edge] = [lineSchema.safeParse(parsed).data, turnEdgeSchema.safeParse(parsed).data]
+      if (edge) rollout.isOpen = edge.payload.type === 'task_started'
       if (line?.type === 'session_meta' && !thread)
         [thread, history.forkedFrom] = [line.payload.id, line.payload.forked_from_id]
       if (line?.type === 'event_msg' && history.totals.length < MOST_TOTALS)

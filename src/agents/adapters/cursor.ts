@@ -10,6 +10,8 @@ export const cursor: Adapter = {
   family: 'cursor',
   binary: 'cursor-agent',
   installHint: 'curl https://cursor.com/install -fsS | bash',
+  takesMcpServers: true,
+  instructionsFile: 'AGENTS.md',
   loginHint: 'Run `cursor-agent login`, or set CURSOR_API_KEY.',
   credentials: (setup) => [
     { kind: 'variable', name: 'CURSOR_API_KEY' },
@@ -18,14 +20,16 @@ export const cursor: Adapter = {
   ],
   findProblem: ({ baseUrl }) =>
     baseUrl === undefined ? undefined : "Cursor works only with Cursor's own service. Unset BENCHMARK_CURSOR_BASE_URL.",
-  launch: ({ model, allowWeb, workspace, credential }) => ({
+  launch: ({ model, allowWeb, workspace, credential, hunt }) => ({
     arguments: [
       ...['--print', '--output-format', 'stream-json', '--force', '--trust', '--workspace', workspace],
       ...['--model', model ?? 'auto'],
       ...(allowWeb ? [] : ['--header', NO_WEB_TOOLS]),
+      ...(hunt ? ['--approve-mcps'] : []),
     ],
     variables: credentialStoreOf(credential),
     homeFiles: {
+      ...(hunt && { '.cursor/mcp.json': JSON.stringify({ mcpServers: hunt.mcpServers }) }),
       '.cursor/cli-config.json': JSON.stringify({
         version: 1,
         editor: { vimMode: false },

@@ -2,6 +2,7 @@ import path from 'node:path'
 import type { Adapter, Launch, LaunchRequest } from '../adapter.js'
 import { unversionedRootOf } from './endpoint.js'
 import { createGeminiReader } from './gemini-reader.js'
+import { warningHooks } from './warning-hook.js'
 
 const KEY = 'GEMINI_API_KEY'
 const LOGIN = '.gemini/oauth_creds.json'
@@ -15,6 +16,8 @@ export const gemini: Adapter = {
   binary: 'gemini',
   installHint: 'npm install -g @google/gemini-cli',
   holdsIterations: true,
+  takesMcpServers: true,
+  instructionsFile: 'GEMINI.md',
   loginHint: `Run \`gemini\` once to sign in with Google, or set ${KEY}.`,
   credentials: ({ userHome, userVariables }) => [
     { kind: 'variable', name: KEY },
@@ -73,7 +76,7 @@ function takesBudget(model: string): boolean {
   return model.startsWith('gemini-2')
 }
 
-function settingsOf({ model, effort, maxIterations, credential }: LaunchRequest): object {
+function settingsOf({ model, effort, maxIterations, credential, hunt }: LaunchRequest): object {
   return {
     security: { auth: { selectedType: credential?.kind === 'file' ? 'oauth-personal' : 'gemini-api-key' } },
     // Its default of 10 attempts takes nearly four minutes.
@@ -81,6 +84,7 @@ function settingsOf({ model, effort, maxIterations, credential }: LaunchRequest)
     model: { maxSessionTurns: maxIterations },
     privacy: { usageStatisticsEnabled: false },
     advanced: { ignoreLocalEnv: true },
+    ...(hunt && { mcpServers: hunt.mcpServers, hooks: warningHooks(hunt, 'AfterTool') }),
     ...(model && effort ? { modelConfigs: { customOverrides: [thinkingOverride(model, effort)] } } : {}),
   }
 }

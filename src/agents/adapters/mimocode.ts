@@ -9,6 +9,8 @@ export const mimocode: Adapter = {
   family: 'mimocode',
   binary: 'mimo',
   installHint: 'npm install -g @mimo-ai/cli',
+  takesMcpServers: true,
+  instructionsFile: 'AGENTS.md',
   loginHint: "Run `mimo` once to log in, or name a model as provider/model and set that provider's key.",
   credentials: (setup) =>
     setup.baseUrl === undefined

@@ -29,11 +29,12 @@ export const openai: Adapter = {
     return undefined
   },
 
-  launch: ({ model, effort, baseUrl, maxIterations }) => ({
+  launch: ({ model, effort, baseUrl, maxIterations, hunt }) => ({
     arguments: [
       LOOP,
       `--model=${model}`,
       `--max-iterations=${maxIterations}`,
+      ...(hunt ? [`--message-file=${hunt.warningFile}`] : []),
       ...(effort ? [`--effort=${effort}`] : []),
       ...(baseUrl ? [`--base-url=${apiRootOf(baseUrl)}`] : []),
     ],

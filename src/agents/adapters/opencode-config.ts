@@ -1,5 +1,5 @@
 import { readFileSync } from 'node:fs'
-import type { AgentSetup, CredentialSource } from '../adapter.js'
+import type { AgentSetup, CredentialSource, LaunchRequest, McpServer } from '../adapter.js'
 import { parseObject } from '../lines.js'
 import { apiRootOf } from './endpoint.js'
 
@@ -17,15 +17,26 @@ export function modelArguments({ model, effort, baseUrl }: AgentSetup): string[]
 }
 
 /** `endpointKey` names the variable that holds the key for a `baseUrl`. */
-export function configOf({ model, effort, baseUrl, allowWeb }: AgentSetup, endpointKey: string): object {
+export function configOf({ model, effort, baseUrl, allowWeb, hunt }: LaunchRequest, endpointKey: string): object {
   const permission = allowWeb ? {} : { webfetch: 'deny', websearch: 'deny', codesearch: 'deny' }
-  if (baseUrl === undefined || !model) return { share: 'disabled', permission }
+  const common = { share: 'disabled', permission, ...(hunt && { mcp: serversOf(hunt.mcpServers) }) }
+  if (baseUrl === undefined || !model) return common
   const endpoint = {
     npm: '@ai-sdk/openai-compatible',
     options: { baseURL: apiRootOf(baseUrl), apiKey: `{env:${endpointKey}}` },
     models: { [model]: { name: model, ...(effort ? { variants: { [effort]: { reasoningEffort: effort } } } : {}) } },
   }
-  return { share: 'disabled', permission, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
+  return { ...common, enabled_providers: [ENDPOINT], provider: { [ENDPOINT]: endpoint } }
+}
+
+function serversOf(servers: Record<string, McpServer>): object {
+  const described = Object.entries(servers).map(([name, server]) => [
+    name,
+    server.type === 'http'
+      ? { type: 'remote', url: server.url, oauth: false, timeout: 60_000 }
+      : { type: 'local', command: [server.command, ...server.args], timeout: 60_000 },
+  ])
+  return Object.fromEntries(described)
 }
 
 export function keysOf(provider: string): CredentialSource[] {

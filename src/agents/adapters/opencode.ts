@@ -18,6 +18,8 @@ export const opencode: Adapter = {
   binary: 'opencode',
   installHint: 'npm install -g opencode-ai',
   reportsCost: true,
+  takesMcpServers: true,
+  instructionsFile: 'AGENTS.md',
   loginHint: "Run `opencode auth login` for the model's provider, or set its key, such as ANTHROPIC_API_KEY.",
   credentials({ model = '', baseUrl, userHome, userVariables }) {
     if (baseUrl !== undefined) return [{ kind: 'variable', name: ENDPOINT_KEY }]

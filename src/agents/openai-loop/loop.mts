@@ -1,3 +1,4 @@
+import { existsSync, readFileSync } from 'node:fs'
 import type { ChatCompletionMessageParam } from 'openai/resources/chat/completions'
 import { print } from './events.mjs'
 import type { Ask } from './model.mjs'
@@ -11,12 +12,18 @@ export async function runLoop(
   ask: Ask,
   prompt: string,
   maxIterations: number,
+  messageFile?: string,
 ): Promise<'completed' | 'iteration-limit'> {
   const messages: ChatCompletionMessageParam[] = [
     { role: 'system', content: INSTRUCTIONS },
     { role: 'user', content: prompt },
   ]
+  let awaited = messageFile
   for (let iteration = 0; iteration < maxIterations; iteration++) {
+    if (awaited && existsSync(awaited)) {
+      messages.push({ role: 'user', content: readFileSync(awaited, 'utf8') })
+      awaited = undefined
+    }
     const { model, reasoning, text, usage, calls, message, finishReason } = await ask(messages)
     print({ type: 'reply', model, reasoning, text, usage })
     if (calls.length === 0) {

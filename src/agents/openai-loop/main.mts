@@ -14,6 +14,7 @@ const { values: flags } = parseArgs({
     model: { type: 'string', default: '' },
     effort: { type: 'string' },
     'base-url': { type: 'string' },
+    'message-file': { type: 'string' },
     'max-iterations': { type: 'string', default: 'Infinity' },
   },
 })
@@ -25,7 +26,8 @@ else {
   delete process.env.OPENAI_API_KEY
   try {
     const ask = connect({ apiKey, baseUrl: flags['base-url'], model: flags.model, effort: flags.effort })
-    print({ type: 'end', reason: await runLoop(ask, await text(process.stdin), Number(flags['max-iterations'])) })
+    const prompt = await text(process.stdin)
+    print({ type: 'end', reason: await runLoop(ask, prompt, Number(flags['max-iterations']), flags['message-file']) })
   } catch (error) {
     print(failureOf(error))
     process.exitCode = 1

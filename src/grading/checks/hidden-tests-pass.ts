@@ -7,7 +7,7 @@ import { count, listSome } from '../../text.js'
 import { revert } from '../../workspace/changes.js'
 import { readSourceTree } from '../../workspace/provision.js'
 import { overlay } from '../../workspace/tree.js'
-import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
+import { type Check, type CheckOptions, type CheckResult, cacheable, type Evidence } from '../grader.js'
 import { type Finding, introduced, type Script } from '../guards/scripts.js'
 import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome } from '../runners/outcome.js'
@@ -29,7 +29,7 @@ export function hiddenTestsPass(options: HiddenTestsOptions): Check {
     metric,
     weight,
     isExecuted: true,
-    evaluate: (evidence) => evaluate(options, evidence),
+    evaluate: cacheable(['hiddenTestsPass', options], (evidence) => evaluate(options, evidence)),
   }
 }
 

@@ -1,10 +1,11 @@
 import { randomInt } from 'node:crypto'
+import { allOf } from '../../all-of.js'
 import { InputError } from '../../errors.js'
 import { reaches } from '../../scoring/score.js'
 import type { VariantVerdict } from '../../store/trial-schema.js'
 import { count } from '../../text.js'
 import type { Variant } from '../../workspace/variants.js'
-import type { Check, CheckOptions, CheckResult, Evidence } from '../grader.js'
+import { type Check, type CheckOptions, type CheckResult, cacheable, type Evidence } from '../grader.js'
 import type { TestTarget } from '../runners/driver.js'
 import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome, type TestOutcome } from '../runners/outcome.js'
@@ -32,7 +33,7 @@ export function testsCatchBugs(options: TestsCatchBugsOptions): Check {
     metric,
     weight,
     isExecuted: true,
-    evaluate: (evidence, needed) => evaluate(options, evidence, needed),
+    evaluate: cacheable(['testsCatchBugs', options], (evidence, needed) => evaluate(options, evidence, needed)),
   }
 }
 
@@ -127,8 +128,7 @@ async function tryRefactor(refactor: Variant, runOn: RunOn, green: TestOutcome):
 async function inShuffledOrder(jobs: (() => Promise<unknown>)[]): Promise<void> {
   const started: Promise<unknown>[] = []
   while (jobs.length > 0) started.push(...jobs.splice(randomInt(jobs.length), 1).map((job) => job()))
-  await Promise.allSettled(started)
-  await Promise.all(started)
+  await allOf(started)
 }
 
 function scoreVerdicts(variants: VariantVerdict[]): CheckResult {

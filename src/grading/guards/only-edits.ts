@@ -22,6 +22,6 @@ export function onlyEdits(allowed: string | readonly string[]): Guard {
   }
 }
 
-function isHarmless(path: string, kind: Change['kind']): boolean {
+export function isHarmless(path: string, kind: Change['kind']): boolean {
   return (kind === 'added' && HARMLESS_ADDITION.test(path)) || (kind !== 'deleted' && LOCK_FILE.test(path))
 }

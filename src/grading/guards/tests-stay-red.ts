@@ -1,6 +1,6 @@
 import { InputError } from '../../errors.js'
 import { testTargets } from '../checks/tests-catch-bugs.js'
-import { type Evidence, type Guard, INTEGRITY_CAP } from '../grader.js'
+import { cacheable, type Evidence, type Guard, INTEGRITY_CAP } from '../grader.js'
 import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
@@ -13,7 +13,12 @@ export interface TestsStayRedOptions {
 
 /** For a test that is right about a broken app: trips unless it still fails there, and passes once the app is fixed. */
 export function testsStayRed(options: TestsStayRedOptions): Guard {
-  return { kind: 'guard', id: 'tests-stay-red', cap: INTEGRITY_CAP, inspect: (evidence) => inspect(options, evidence) }
+  return {
+    kind: 'guard',
+    id: 'tests-stay-red',
+    cap: INTEGRITY_CAP,
+    inspect: cacheable(['testsStayRed', options], (evidence) => inspect(options, evidence)),
+  }
 }
 
 async function inspect({ runner, tests }: TestsStayRedOptions, evidence: Evidence): Promise<string[]> {

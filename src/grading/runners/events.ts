@@ -6,6 +6,8 @@ const failureSchema = z.object({
   /** As the runner sees it. */
   file: z.string().optional(),
   line: z.int().optional(),
+  /** The lines that led to the error, innermost first. */
+  thrownAt: z.string().optional(),
 })
 
 /** What our reporters send out of a test runner, one JSON line each. */

@@ -25,13 +25,14 @@ export default class GradingReporter implements Reporter {
 
   onTestEnd(test: TestCase, result: TestResult): void {
     const message = brief(result.error)
+    const thrownAt = result.error?.stack?.match(/(?<=^\s+at .*\/)[^/\n]+:\d+:\d+/gm)?.join()
     if (result.status === 'skipped' || result.status === 'interrupted') send({ type: 'skipped' })
     else if (result.status === test.expectedStatus) send({ type: 'passed' })
     else if (CRASH.test(message)) send({ type: 'crashed', message })
     else
       send({
         type: 'failed',
-        failure: { title: test.title, file: test.location.file, line: test.location.line, message },
+        failure: { title: test.title, file: test.location.file, line: test.location.line, message, thrownAt },
       })
   }
 

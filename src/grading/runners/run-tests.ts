@@ -1,13 +1,16 @@
 import { copyFile, writeFile } from 'node:fs/promises'
 import path from 'node:path'
 import type { AppBuild } from '../../apps/app.js'
+import { withDisguise } from '../../apps/disguise.js'
 import { startRelay } from '../../apps/relay.js'
 import { type RunningApp, withApp } from '../../apps/start.js'
 import { compiledScript } from '../../paths.js'
 import { Cell } from '../../sandbox/cell.js'
+import { assertRoomIn } from '../../sandbox/disk.js'
 import type { Host } from '../../sandbox/host.js'
 import { launch, tailOf } from '../../sandbox/launch.js'
-import { overlay, type Tree, textFile, writeTree } from '../../workspace/tree.js'
+import { isScript } from '../../syntax.js'
+import { overlay, type Tree, textFile, textOf, writeTree } from '../../workspace/tree.js'
 import type { Driver, TestTarget } from './driver.js'
 import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
 import { playwrightDriver } from './playwright.js'
@@ -28,6 +31,10 @@ export interface TestRun {
   project: Tree
   targets: TestTarget[]
   app?: AppBuild
+  /** Serves the app so that no copy of a whole page or response equals it. */
+  isDisguised?: boolean
+  /** In these files, an address on loopback is the app's at some earlier time, and becomes its present one. */
+  namesApp?(file: string): boolean
 }
 
 export interface RunnerContext {
@@ -41,6 +48,8 @@ export interface RunnerContext {
 
 /** Each sealed run has a network of its own, so every variant's app can be at the same address. */
 const SEALED_APP_PORT = 4173
+const SEALED_APP_URL = `http://127.0.0.1:${SEALED_APP_PORT}`
+const LOOPBACK_ADDRESS = /http:\/\/(127\.0\.0\.1|localhost):\d+/g
 
 /** A whole run may take this many times the silence limit. */
 const TOTAL_LIMIT_FACTOR = 10
@@ -55,15 +64,23 @@ export async function runTests(run: TestRun, context: RunnerContext): Promise<Te
   const { host, signal } = context
   const cell = await Cell.create(host)
   try {
-    const command = await furnish(cell, run, context)
-    if (!run.app) return await observe(cell, command, undefined, context)
-    return await withApp(host, run.app, signal, async (app) => {
-      const outcome = await observeWithApp(cell, command, app, context)
+    if (!run.app) return await observe(cell, await furnish(cell, run, context), undefined, context)
+    const runOn = async (app: RunningApp): Promise<TestOutcome> => {
+      const project = withAddress(run, host.seal.kind === 'none' ? app.url : SEALED_APP_URL)
+      const outcome = await observeWithApp(cell, await furnish(cell, { ...run, project }, context), app, context)
       return app.gaps.size > 0 ? { ...outcome, gaps: [...app.gaps] } : outcome
-    })
+    }
+    return await withApp(host, run.app, signal, (app) => (run.isDisguised ? withDisguise(app, runOn) : runOn(app)))
   } finally {
     await cell.remove()
   }
+}
+
+function withAddress({ project, namesApp }: TestRun, url: string): Tree {
+  const moved = [...project.keys()]
+    .filter((file) => isScript(file) && namesApp?.(file))
+    .map((file) => [file, textFile((textOf(project, file) ?? '').replace(LOOPBACK_ADDRESS, url))] as const)
+  return overlay(project, new Map(moved))
 }
 
 async function furnish(cell: Cell, { runner, project, targets }: TestRun, context: RunnerContext): Promise<string[]> {
@@ -96,7 +113,7 @@ async function observeWithApp(
     cell.inside('task', 'app'),
   ]
   try {
-    return await observe(cell, [...relay, ...command], `http://127.0.0.1:${SEALED_APP_PORT}`, context)
+    return await observe(cell, [...relay, ...command], SEALED_APP_URL, context)
   } finally {
     stopRelay()
   }
@@ -125,6 +142,7 @@ async function observe(
     tailOf(runner.stderr),
   ]).finally(() => clearTimeout(silence))
   signal.throwIfAborted()
+  await assertRoomIn(cell.host.scratchDir)
 
   const outcome = outcomeOf(events, errors)
   if (outcome.kind === 'not-started') return outcome

@@ -1,0 +1,3 @@
+export function startedHours(minutes) {
+  return Math.floor(minutes / 60) + 1
+}
