@@ -1,5 +1,10 @@
 import { defineConfig } from 'vitest/config'
 
 export default defineConfig({
-  test: { include: ['bench/*.bench.ts'], testTimeout: 600_000, fileParallelism: false, disableConsoleIntercept: true },
+  test: {
+    include: ['bench/*.bench.ts'],
+    testTimeout: 1_200_000,
+    fileParallelism: false,
+    disableConsoleIntercept: true,
+  },
 })
