@@ -11,7 +11,7 @@ const manyEvals = (amount, options = () => ({})) =>
 
 async function run(project, env, options) {
   const measured = await measure(() => project.runEvals({ ...SEALED, ...env }), options)
-  expect(measured.result.exitCode, measured.result.all).toBe(0)
+  expect(measured.result.exitCode, measured.result.all.slice(-2000)).toBe(0)
   return measured
 }
 

@@ -14,19 +14,22 @@ export function isEvalProject({ name, config }: TestProject): boolean {
   )
 }
 
-/** Slots limit the work, so Vitest's own limits are lifted out of the way. */
 export function configureEvalProject(project: TestProject): void {
   const { config } = project
   const declared = new Set(config.tags?.map(({ name }) => name))
   config.include = [EVAL_FILE_GLOB]
   config.includeSource = []
   config.pool = 'forks'
-  config.maxConcurrency = 1024
   config.sequence = { ...config.sequence, groupOrder: GROUP_ORDER }
   config.tags = [...(config.tags ?? []), ...ALL_TAGS.filter((tag) => !declared.has(tag)).map((name) => ({ name }))]
 }
 
-/** A worker holds one eval file. With spare ones, files that wait for grading keep no agent slot idle. */
+/**
+ * Slots limit the work, so Vitest's own limits are lifted above them. A worker holds one eval file, and with spare ones,
+ * files that wait for grading keep no agent slot idle.
+ */
 export function provideWorkers(project: TestProject, { parallelism, gradeParallelism }: Settings): void {
   project.config.maxWorkers = parallelism + gradeParallelism + 16
+  // Each trial that has begun holds a connection while it waits, so thousands must not begin at once.
+  project.config.maxConcurrency = parallelism + gradeParallelism + 32
 }

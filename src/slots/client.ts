@@ -49,7 +49,8 @@ export async function connectWhenAccepting(socketPath: string, signal?: AbortSig
       await once(socket, 'connect')
       return socket
     } catch (error) {
-      if (attempt === 200 || !hasCode(error, 'EAGAIN', 'ECONNREFUSED')) throw error
+      // Linux says EAGAIN only while the server lives. A refusal may be for good.
+      if (!hasCode(error, 'EAGAIN') && (attempt >= 200 || !hasCode(error, 'ECONNREFUSED'))) throw error
       await delay(50, undefined, { signal })
     }
   }
