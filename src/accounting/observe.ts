@@ -28,6 +28,7 @@ export interface ObserveRequest extends Omit<StreamEnd, 'stderr'> {
 }
 
 const STDERR_TAIL_BYTES = 8000
+const WRITE_CHARS = 50_000
 
 /** Reads what an agent printed, and writes its events and its trajectory. */
 export async function observe(
@@ -84,12 +85,17 @@ async function readWith(
 ): Promise<Reading & { activity: Activity }> {
   const activity = new Activity()
   const file = await open(logs.events, 'w')
+  let unwritten = ''
   try {
     const reading = await readStream(logs.transcript, reader, end, async (raw) => {
       const event = storableEvent(raw, redactor)
       activity.add(event)
-      await file.appendFile(`${JSON.stringify(event)}\n`)
+      unwritten += `${JSON.stringify(event)}\n`
+      if (unwritten.length < WRITE_CHARS) return
+      await file.appendFile(unwritten)
+      unwritten = ''
     })
+    await file.appendFile(unwritten)
     return { ...reading, activity }
   } finally {
     await file.close()

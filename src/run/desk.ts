@@ -1,6 +1,7 @@
 import { createReadStream, createWriteStream } from 'node:fs'
 import { rename } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
+import pLimit from 'p-limit'
 import type { Ledger, Refusal } from '../accounting/ledger.js'
 import { type ObserveRequest, observe } from '../accounting/observe.js'
 import type { Agent, CommandAgent } from '../agents/agent.js'
@@ -37,6 +38,8 @@ export interface Desk {
 export function createDesk(agents: Agent[], config: Config, ledger: Ledger, onFullDisk: () => void = () => {}): Desk {
   const provider = providerOf(config)
   const secrets = new Set<string>()
+  // Reading a transcript keeps this one thread busy, so several at once would only take more memory.
+  const inTurn = pLimit(1)
   // Tokens rotate during a run, and an old one stays secret.
   const currentSecrets = (): string[] => {
     for (const secret of secretsOf(agents, config)) secrets.add(secret)
@@ -66,7 +69,7 @@ export function createDesk(agents: Agent[], config: Config, ledger: Ledger, onFu
       if (known.length > masked.length) {
         for (const log of [request.logs.transcript, request.logs.stderr]) await maskAgain(log, redactor)
       }
-      const observation = await observe(named(name), profileOf(named(name), config), request, redactor)
+      const observation = await inTurn(observe, named(name), profileOf(named(name), config), request, redactor)
       ledger.record(name, observation, request.exitCode)
       return { observation, secrets: known }
     },

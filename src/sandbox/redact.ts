@@ -1,4 +1,4 @@
-import { Transform } from 'node:stream'
+import { PassThrough, Transform } from 'node:stream'
 import { escapeRegExp } from '../text.js'
 
 const MASK = '[redacted]'
@@ -28,6 +28,7 @@ export class Redactor {
 
   /** Holds back only what could be the start of a secret, so output still reaches the disk as it comes. */
   stream(): Transform {
+    if (this.forms.length === 0) return new PassThrough()
     let held = ''
     const release = (length: number): Buffer => {
       const ready = Buffer.from(held.slice(0, length), 'latin1')

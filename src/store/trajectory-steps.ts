@@ -26,6 +26,8 @@ interface Speaker {
 // A result must be in its call's step, so a step waits for its results, until this much has piled up behind it.
 const MAX_HELD_CHARS = 8_000_000
 const MAX_HELD_STEPS = 1000
+/** Where no turns are shown, only results without a call could join a step that has its own. Past this, they begin another. */
+const LONGEST_STEP_CHARS = 100_000
 
 /** Groups events into one step per reply of the model. */
 export async function* stepsOf(events: AsyncIterable<AgentEvent>): AsyncGenerator<Step> {
@@ -62,7 +64,8 @@ class StepQueue {
     for (let oldest = this.held[0]; oldest; oldest = this.held[0]) {
       const speaker = [this.main, this.subagents].find(({ draft }) => draft === oldest)
       const full = this.heldChars > MAX_HELD_CHARS || this.held.length > MAX_HELD_STEPS
-      if (!full && (speaker || oldest.waiting.size > 0)) return
+      const mayGrow = speaker && (speaker.showsTurns || !oldest.step.observation || oldest.size <= LONGEST_STEP_CHARS)
+      if (!full && (mayGrow || oldest.waiting.size > 0)) return
       if (speaker) speaker.draft = undefined
       this.held.shift()
       this.heldChars -= oldest.size
