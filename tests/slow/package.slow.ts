@@ -3,7 +3,7 @@ import { execa } from 'execa'
 import fs from 'fs-extra'
 import { expect, test } from 'vitest'
 import { needBrowser } from '../support/machine.js'
-import { checkout, evalFiles, projectAt, temporaryFolder } from '../support/project.js'
+import { checkout, evalFiles, packed, projectAt, temporaryFolder } from '../support/project.js'
 
 /** The working tree as a repository of its own, with nothing installed or built. */
 async function freshClone() {
@@ -18,12 +18,6 @@ async function freshClone() {
   await execa({ cwd })`git add -A`
   await execa({ cwd })`git -c user.name=test -c user.email=test@example.test commit -q -m clone`
   return cwd
-}
-
-async function packed() {
-  const destination = temporaryFolder()
-  await execa({ cwd: checkout })`npm pack --ignore-scripts --pack-destination ${destination}`
-  return `${destination}/${readdirSync(destination)[0]}`
 }
 
 test.for([

@@ -21,6 +21,11 @@ export const needBrowser = need(
   'no Chromium is installed',
 )
 
+export const needMicromamba = need(
+  () => spawnSync('micromamba', ['--version']).status === 0,
+  'micromamba is not installed',
+)
+
 export function needSealing(sandbox, context) {
   if (sandbox === 'bwrap') needSandbox(context)
 }

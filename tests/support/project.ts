@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, symlinkSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import path from 'node:path'
 import { execa } from 'execa'
@@ -42,6 +42,12 @@ function sharedInstall() {
   return installRoot
 }
 
+export async function packed() {
+  const destination = temporaryFolder()
+  await execa({ cwd: checkout })`npm pack --ignore-scripts --pack-destination ${destination}`
+  return `${destination}/${readdirSync(destination)[0]}`
+}
+
 export function configWith(plugin = 'qaBench()', rest = '') {
   return `import { qaBench } from 'vitest-qa-bench/plugin'\nexport default { plugins: [${plugin}], ${rest} }\n`
 }
@@ -74,10 +80,10 @@ export function createProject(files = {}) {
 
 export type Project = ReturnType<typeof projectAt>
 
-export function projectAt(root, modules = path.join(root, 'node_modules')) {
+export function projectAt(root, modules = path.join(root, 'node_modules'), node = process.execPath) {
   const runDir = path.join(root, 'results', 'run')
   const start = (script, args, env = {}, options = {}) =>
-    execa(process.execPath, [path.join(modules, script), ...args], {
+    execa(node, [path.join(modules, script), ...args], {
       cwd: root,
       extendEnv: false,
       env: { PATH: process.env.PATH, HOME: process.env.HOME, BENCHMARK_RUN_ID: 'run', ...env },
