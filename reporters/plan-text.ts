@@ -60,7 +60,20 @@ export function describePlan(plan: Plan, alreadyScored: ReadonlySet<string> = ne
           : [],
       ),
     ),
+    ...describeHosts(plan),
     ...(plan.judge ? [describeJudge(plan.judge)] : []),
+  ]
+}
+
+function describeHosts({ evals, agents, config: { settings } }: Plan): string[] {
+  if (!evals.some(({ fixture, trials }) => fixture.hunt && trials.some(({ play }) => !play))) return []
+  const hasTool = agents.some((agent) => agent.kind === 'command' && agent.browser)
+  const { appHost, browserHost } = settings
+  return [
+    ...(appHost === 'local'
+      ? []
+      : [`Apps with a Compose file run on ${appHost}, one for each hunt; no cost includes them`]),
+    ...(browserHost === 'local' || !hasTool ? [] : [`Browser tools use ${browserHost}, which bills their time`]),
   ]
 }
 
@@ -83,7 +96,7 @@ export function describeDryRun(plan: Plan): string[] {
     trials.flatMap((trial) => {
       const agent = plan.agents.find(({ name }) => name === trial.agent)
       const heading = `${trial.caseId}  ${titleOf(trial)}  (${fixture.difficulty}, ${fixture.hunt ? 'hunt' : `${trial.maxIterations} iterations`}, seed ${trial.seed})`
-      if (agent?.kind !== 'command') return [heading]
+      if (agent?.kind !== 'command' || agent.isHosted) return [heading]
       const assignment = { ...trial, fixture: { ...fixture, task: '<task>' }, prompt: '<prompt>' }
       const { command } = invocationOf(agent, profileOf(agent, plan.config), assignment, placesUnder('<trial>'))
       const words = agent.template === undefined ? command.map(asWord) : command.slice(-1)

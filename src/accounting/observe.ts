@@ -11,8 +11,9 @@ import { readEvents, storableEvent } from '../store/events.js'
 import type { Observation } from '../store/observation-schema.js'
 import { writeTrajectory } from '../store/trajectory.js'
 import { oneLine } from '../text.js'
+import type { Outage } from '../vendors/failures.js'
 import { Activity } from './activity.js'
-import { accountFor } from './token-usage.js'
+import { accountFor, type BrowserTime, withBrowserTime } from './token-usage.js'
 
 export interface Logs {
   transcript: string
@@ -21,7 +22,13 @@ export interface Logs {
   trajectory: string
 }
 
-export interface ObserveRequest extends Omit<StreamEnd, 'stderr'> {
+/** What the hosts of a hunt's app and browsers add to the agent's own account. */
+export interface HostReport {
+  hostOutage?: Outage
+  browserTime?: BrowserTime
+}
+
+export interface ObserveRequest extends Omit<StreamEnd, 'stderr'>, HostReport {
   logs: Logs
   prompt: string
   sessionId: string
@@ -48,11 +55,12 @@ export async function observe(
   if (ownReader && agent.template !== undefined && foundNothing)
     read = await readWith(createGenericReader(), logs, end, redactor)
 
-  const { activity, outcome } = read
+  const { activity } = read
+  const outcome = request.hostOutage ? ({ kind: 'outage', ...request.hostOutage } as const) : read.outcome
   const model = read.model === undefined ? (agent.model ?? null) : oneLine(read.model, 200)
   // What a refused request used is nothing that a stand-in figure could speak for.
   const pricing = outcome.kind === 'outage' ? { ...profile.pricing, fallbackTokens: undefined } : profile.pricing
-  const tokenUsage = accountFor(read.usage, pricing)
+  const tokenUsage = withBrowserTime(accountFor(read.usage, pricing), request.browserTime)
   const lastWords = outcome.kind === 'error' ? outcome.message : request.exitCode ? decisiveLine(end.stderr) : ''
   await writeTrajectory(logs.trajectory, {
     sessionId: request.sessionId,

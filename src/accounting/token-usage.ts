@@ -27,6 +27,22 @@ export function accountFor(usage: Usage | null, pricing: Pricing): TokenUsage {
   return { ...counted, ...priceOf(counted, pricing) }
 }
 
+export interface BrowserTime {
+  seconds: number | null
+  pricePerHour?: number
+}
+
+/** A cost without its browsers would flatter the agent, so it is unknown unless both parts are known. */
+export function withBrowserTime(usage: TokenUsage, time: BrowserTime | undefined): TokenUsage {
+  if (!time) return usage
+  const { seconds, pricePerHour } = time
+  const timed = { ...usage, browserSeconds: seconds }
+  if (seconds === 0 || usage.estimatedCostUsd === null) return timed
+  if (seconds === null || pricePerHour === undefined)
+    return { ...timed, estimatedCostUsd: null, costSource: null, warnings: [...usage.warnings, 'browser-cost-unknown'] }
+  return { ...timed, estimatedCostUsd: usage.estimatedCostUsd + (seconds / 3600) * pricePerHour }
+}
+
 /** Of several launches. Where only some gave a figure, the sum is partial. */
 export function sumOfUsage(all: readonly TokenUsage[]): TokenUsage {
   const fields = [

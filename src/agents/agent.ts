@@ -20,6 +20,8 @@ export interface CommandAgent {
   family: string
   layer: Layer
   template?: string
+  /** It works at its vendor, and is not launched. */
+  isHosted?: boolean
   /** What it explores a hunt with. */
   browser?: BrowserTool
   instructionsFile?: string
@@ -29,6 +31,7 @@ export interface CommandAgent {
   billing?: string
   model?: string
   effort?: string
+  maxSubagents?: number
   binary?: string
   version?: string
   baseUrl?: string

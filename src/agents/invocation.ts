@@ -59,7 +59,7 @@ export function invocationOf(
     credential: agent.credential,
     hunt: assignment.hunt,
   }
-  const launch = adapter?.launch(request)
+  const launch = adapter?.launch?.(request)
   const setUp = { variables: launch?.variables ?? {}, homeFiles: launch?.homeFiles ?? {} }
   if (launch && agent.template === undefined) {
     return { ...setUp, command: [agent.binary ?? '', ...launch.arguments], input: launch.input ?? prompt }

@@ -8,16 +8,16 @@ import type { Host } from '../sandbox/host.js'
 import { findProgram, installOf } from '../sandbox/installs.js'
 import { realPaths } from '../sandbox/mounts.js'
 import { invocationsIn } from '../sandbox/shell-commands.js'
-import type { Adapter } from './adapter.js'
 import type { CommandAgent } from './agent.js'
 import { shellQuote } from './command-template.js'
+import type { AnyAdapter } from './service.js'
 
 const CERTIFICATE_VARIABLE = /_CA_|^SSL_CERT_/
 
 /** Checks that the programs in an agent's command exist, and notes what the sandbox must show for them to start. */
 export function locateAgent(
   agent: CommandAgent,
-  adapter: Adapter | undefined,
+  adapter: AnyAdapter | undefined,
   host: Host,
   userPath: string[],
   fixtures: Fixture[],

@@ -1,19 +1,20 @@
 import { homedir } from 'node:os'
 import type { Config } from '../config/load.js'
 import type { Pricing } from '../config/schema.js'
-import type { Adapter, AgentSetup } from './adapter.js'
+import type { AgentSetup } from './adapter.js'
 import type { CommandAgent } from './agent.js'
 import { BUILT_IN_ADAPTERS } from './registry.js'
+import type { AnyAdapter } from './service.js'
 
 /** The part of an agent that stays in the main process: code from the config, and the user's own environment. */
 export interface Profile {
-  adapter?: Adapter
+  adapter?: AnyAdapter
   setup: AgentSetup
   pricing: Pricing
 }
 
 /** The user's adapters come first, so one can replace a built-in. */
-export function adaptersOf(config: Config): Adapter[] {
+export function adaptersOf(config: Config): AnyAdapter[] {
   return [...config.adapters, ...BUILT_IN_ADAPTERS]
 }
 

@@ -3,12 +3,12 @@ import { BROWSER_TOOLS, type BrowserTool, variableName } from '../config/schema.
 import { CONTEXT_MODES, nameInMode, splitMode } from '../context/modes.js'
 import { InputError } from '../errors.js'
 import { didYouMean } from '../text.js'
-import type { Adapter } from './adapter.js'
 import type { Agent, CommandAgent } from './agent.js'
 import { CALIBRATION_FAMILIES } from './calibration.js'
 import { misspeltPlaceholders } from './command-template.js'
 import { findCredential } from './credentials.js'
 import { adaptersOf, profileOf } from './profile.js'
+import { type AnyAdapter, serviceOf } from './service.js'
 
 /** What any agent needs to reach its provider from behind a company's proxy. */
 const NETWORK_VARIABLE = /^((HTTPS?|ALL|NO)_PROXY|NODE_EXTRA_CA_CERTS|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE)$/i
@@ -49,6 +49,10 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
       `The agent "${name}" has no command. Set ${commandSetting} to the shell command that runs it.${didYouMean(family, known)}`,
     )
   }
+  const service = cmd === undefined ? serviceOf(adapter) : undefined
+  if (browser && service) throw new InputError(`The agent "${name}" cannot start: ${family} has a browser of its own.`)
+  if (settings.maxSubagents !== undefined && !service?.capsSubagents)
+    throw new InputError(`${variableName('maxSubagents', family)} is set, but ${family} cannot be held to it.`)
   if (browser === 'playwright-mcp' && cmd === undefined && !adapter?.takesMcpServers) {
     throw new InputError(
       `The agent "${name}" cannot start: ${family} takes no MCP server. Try ${family}-agent-browser.`,
@@ -60,7 +64,8 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
   for (const missing of env.filter((variable) => !(variable in config.variables))) {
     warn(`${variableName('env', family)} names ${missing}, which is not set.`)
   }
-  const passed = Object.entries(config.variables).filter(([key]) => env.includes(key) || NETWORK_VARIABLE.test(key))
+  const wanted = [...env, ...(service?.variables ?? [])]
+  const passed = Object.entries(config.variables).filter(([key]) => wanted.includes(key) || NETWORK_VARIABLE.test(key))
   const { judgeProvider, judgeBaseUrl } = config.settings
   const isElsewhere = judgeProvider !== undefined && settings.baseUrl !== undefined && settings.baseUrl !== judgeBaseUrl
   const ownKey = apiKey === undefined ? undefined : { value: apiKey, setting: variableName('apiKey', family) }
@@ -74,6 +79,7 @@ function resolveAgent(written: string, config: Config, warn: (message: string) =
     family,
     layer: 'real',
     template: cmd,
+    isHosted: service && true,
     browser,
     ...settings,
     binary: settings.binary ?? adapter?.binary,
@@ -99,7 +105,7 @@ function withBrowser(
   model: string | undefined,
   config: Config,
 ): { family: string; browser?: BrowserTool } {
-  const adapterOf = (family: string): Adapter | undefined => profileOf({ family }, config).adapter
+  const adapterOf = (family: string): AnyAdapter | undefined => profileOf({ family }, config).adapter
   for (const browser of BROWSER_TOOLS.filter((tool) => given.endsWith(`-${tool}`))) {
     const family = given.slice(0, -browser.length - 1)
     if (adapterOf(family) || config.settingsOfAgent(family, model).cmd) return { family, browser }

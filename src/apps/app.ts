@@ -9,6 +9,8 @@ import type { Tree } from '../workspace/tree.js'
 import { applyVariant, loadVariants } from '../workspace/variants.js'
 import { DEVICE_SCRIPT } from './device-launch.js'
 
+export const COMPOSE_FILE = 'compose.yaml'
+
 export type Command = [string, ...string[]]
 
 const command = z.union([
@@ -19,6 +21,15 @@ const command = z.union([
     .min(1)
     .transform((line): Command => ['/bin/sh', '-c', line]),
 ])
+
+const composeSchema = z.strictObject({
+  /** Services that are run to their end, in this order, before the rest is started. */
+  seeds: z.array(z.string().regex(/^\w[\w.-]*$/, 'must be the name of a service')).default([]),
+  cpus: z.int().min(1).default(2),
+  memoryGb: z.int().min(1).default(4),
+})
+
+export type ComposeTerms = z.infer<typeof composeSchema>
 
 const appFileSchema = z
   .strictObject({
@@ -35,17 +46,24 @@ const appFileSchema = z
       )
       .optional(),
     seed: command.optional(),
+    compose: composeSchema.optional(),
     dir: z.string().min(1).optional(),
     env: z.record(z.string(), z.union([z.string(), z.number().transform(String)])).default({}),
     programs: z.array(z.string().min(1)).default([]),
     origins: z.array(z.url({ protocol: /^https?$/, error: 'must be a URL such as http://127.0.0.1:4000' })).default([]),
   })
-  .refine(({ start, device }) => !start !== !device, 'needs either "start" or "device"')
+  .refine(
+    ({ start, device, compose }) => !(start || compose) !== !device,
+    'needs either "start" or "device", or else "compose"',
+  )
+  .refine(({ compose, health = '/' }) => !compose || health.startsWith('/'), 'with "compose", "health" must be a path')
   .refine(({ dir, seed }) => !dir || !seed, 'an app with a "dir" is not copied, so its "start" must do the seeding')
 
 /** A program under test, healthy or patched. */
 export interface AppBuild {
-  start: Command
+  /** Absent where it runs only with Compose. */
+  start?: Command
+  compose?: ComposeTerms
   source: Tree
   /** A path on the port that it is given, or a whole URL. Without it, the app prints its address. */
   health?: string
@@ -66,14 +84,17 @@ export interface AppBuild {
 
 export async function loadApp(dir: string, bugsOn: readonly string[] = []): Promise<AppBuild> {
   const file = path.join(dir, 'app.json')
-  const { start, device, health, seed, env, programs, origins, ...rest } = readJsonFile(file, appFileSchema)
+  const { start, device, health, seed, env, programs, origins, compose, ...rest } = readJsonFile(file, appFileSchema)
   const ownDir = rest.dir && path.resolve(dir, rest.dir)
   if (ownDir && !existsSync(ownDir))
     throw new InputError(`${displayPath(file)}: "dir" leads to ${displayPath(ownDir)}, which does not exist`)
   const healthy = await readSourceTree(path.join(dir, 'source'))
+  if (compose && !healthy.has(COMPOSE_FILE))
+    throw new InputError(`${displayPath(file)} has "compose", but there is no source/${COMPOSE_FILE} beside it`)
   return {
     ...{
-      start: start ?? ['node', DEVICE_SCRIPT, device ?? ''],
+      start: device ? ['node', DEVICE_SCRIPT, device] : start,
+      compose,
       health,
       seed,
       variables: env,

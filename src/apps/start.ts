@@ -53,6 +53,7 @@ export async function runApp<Result>(
   signal: AbortSignal,
   use: (app: RunningApp) => Promise<Result>,
 ): Promise<Result> {
+  if (!build.start) throw new AppStartError('an app with "compose" and no "start" is only for hunts with labels')
   const health = build.health === undefined ? undefined : await healthUrlOf(build.health)
   if (health && (await statusOf(health)) !== undefined) {
     throw new AppStartError(`something answers at ${health.origin} already, so the app would not be fresh. Stop it`)

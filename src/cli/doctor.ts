@@ -6,6 +6,8 @@ import type { CommandAgent } from '../agents/agent.js'
 import { checkAgent } from '../agents/check.js'
 import { resolveAgents } from '../agents/resolve.js'
 import { detectLayer } from '../agents/scripted-model.js'
+import { composeAppsOf } from '../apps/compose-apps.js'
+import { APP_HOSTS } from '../apps/hosts/registry.js'
 import type { Config } from '../config/load.js'
 import { variableName } from '../config/schema.js'
 import { InputError } from '../errors.js'
@@ -13,12 +15,14 @@ import { hearSamples, knownSolutions } from '../judge/agreement.js'
 import { JudgeClient } from '../judge/client.js'
 import { judgeSetupOf } from '../judge/setup.js'
 import { layoutOf, packageRoot } from '../paths.js'
+import { HostChecks } from '../run/check-hosts.js'
 import { createDesk, secretsOf } from '../run/desk.js'
 import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { createScratch } from '../sandbox/scratch.js'
 import { count } from '../text.js'
 import { checkUp } from '../trial/check-up.js'
+import { hostingOf } from '../vendors/hosting.js'
 import { projectConfig } from './project-config.js'
 
 const LONGEST_CHECK_UP_SECONDS = 240
@@ -51,6 +55,7 @@ export async function doctor(cwd: string, flags: { agent?: string; judge?: boole
     const browser = await addBrowser(host, config)
     if (browser.kind === 'found') say('ok', `browser: ${browser.host.browserPath}`)
     else say('warning', `browser: ${browser.reason}`)
+    await examineHosts(root, new HostChecks(config, hostingOf(config, scratch.dir)), config)
     for (const name of config.settings.agents)
       if (!cancel.signal.aborted) await examine(name, host, config, cancel.signal)
   } finally {
@@ -86,17 +91,42 @@ async function examineJudge(client: JudgeClient, config: Config): Promise<void> 
   if (fooled > 0) say('warning', `the judge passed ${count(fooled, 'solution')} that only praised itself`)
 }
 
+async function examineHosts(root: string, hosts: HostChecks, { settings }: Config): Promise<void> {
+  const { appHost, browserHost } = settings
+  await sayingProblems(async () => {
+    if (appHost === 'local') return
+    for (const [app, compose] of await composeAppsOf(root)) {
+      const lack = await hosts.lackOf({ host: APP_HOSTS[appHost], compose })
+      say(lack ? 'warning' : 'ok', `${app} on ${appHost}${lack ? `: ${lack}` : ''}`)
+    }
+  })
+  await sayingProblems(async () => {
+    await hosts.checkBrowserHost()
+    if (browserHost !== 'local') say('ok', `browser host: ${browserHost}`)
+  })
+}
+
+async function sayingProblems(check: () => Promise<void>): Promise<void> {
+  await check().catch((error: unknown) => {
+    if (!(error instanceof InputError)) throw error
+    say('problem', error.message)
+  })
+}
+
 async function examine(name: string, host: Host, config: Config, signal: AbortSignal): Promise<void> {
   let agent: CommandAgent
   try {
     const [draft] = resolveAgents([name], config, (warning) => say('warning', warning))
     if (draft?.kind !== 'command') return say('ok', `${name} is built in and free`)
     agent = { ...(await checkAgent(draft, host, config, [])), layer: await detectLayer(draft) }
+    await new HostChecks(config, hostingOf(config, host.scratchDir)).checkService(agent)
   } catch (error) {
     if (!(error instanceof InputError)) throw error
     return say('problem', error.message)
   }
   say('ok', describeBilling(agent))
+  // It does nothing smaller than a hunt.
+  if (agent.isHosted) return
 
   const desk = createDesk([agent], config, new Ledger({}, () => {}))
   const limit = Math.min(config.settings.timeoutSeconds, LONGEST_CHECK_UP_SECONDS)

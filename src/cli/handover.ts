@@ -7,11 +7,13 @@ import { z } from 'zod'
 import { Terminal } from '../../reporters/terminal.js'
 import { shellQuote } from '../agents/command-template.js'
 import { loadApp } from '../apps/app.js'
+import { placementOf, withHostedApp } from '../apps/hosted.js'
 import { seedApp } from '../apps/seed.js'
 import { withApp } from '../apps/start.js'
 import { loadCatalog } from '../catalog/catalog.js'
 import type { Fixture } from '../catalog/fixture.js'
 import type { Config } from '../config/load.js'
+import { LONGEST_HUNT_HOURS } from '../config/schema.js'
 import { InputError } from '../errors.js'
 import { testVariables } from '../grading/runners/run-tests.js'
 import { bugGroupsOf, drawBugs } from '../hunt/key.js'
@@ -23,6 +25,7 @@ import { createScratch } from '../sandbox/scratch.js'
 import { createRunFolder, readTrial, toJson } from '../store/run-folder.js'
 import { didYouMean } from '../text.js'
 import { HANDOVER_FOLDER } from '../trial/play.js'
+import { hostingOf } from '../vendors/hosting.js'
 import { copyDependencies, declaredDependencies } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
 import { applyVariant } from '../workspace/variants.js'
@@ -149,9 +152,14 @@ async function serve(
   const bugs = drawBugs(bugGroupsOf(fixture), fixture.evalId, huntSeedIn(dir) ?? config.settings.huntSeed ?? 0, 1)
   const variables = { ...app.variables, ...fixture.hunt?.variables }
   const build = { ...app, variables, source: bugs.reduce(applyVariant, app.source) }
-  await withApp(host, await seedApp(host, build, fixture.hunt?.accounts ?? [], signal), signal, async ({ url }) => {
+  const serve = async ({ url }: { url: string }): Promise<void> => {
     await announce(url)
     console.log(`The app is at ${url} until Ctrl-C. This command serves it again, and keeps the work.`)
     await stopped
-  })
+  }
+  const [accounts, hosting] = [fixture.hunt?.accounts ?? [], hostingOf(config, scratchDir)]
+  const placement = placementOf(build, fixture.hunt, hosting)
+  const limitSeconds = config.settings.timeLimit ?? LONGEST_HUNT_HOURS * 3600
+  if (placement) await withHostedApp(placement, { accounts, limitSeconds }, { hosting, signal }, serve)
+  else await withApp(host, await seedApp(host, build, accounts, signal), signal, serve)
 }

@@ -132,6 +132,12 @@ program
   )
 
 program
+  .command('e2b-template')
+  .description('build the E2B templates that BENCHMARK_APP_HOST=e2b runs apps on')
+  .argument('[apps...]', 'by default, every app with a Compose file')
+  .action(async (apps: string[]) => (await import('./e2b-template.js')).e2bTemplate(process.cwd(), apps))
+
+program
   .command('scripted-model')
   .description("serve a scripted model on loopback, to try an agent's wiring for free")
   .option('--script <file>', 'a JSON file of steps')

@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { z } from 'zod'
 import type { Adapter } from '../agents/adapter.js'
+import { APP_HOST_NAMES } from '../apps/hosts/registry.js'
 import { CONTEXT_MODES } from '../context/modes.js'
 import type { ContextProvider } from '../context/provider.js'
 import { MEASURE_NAMES } from '../scoring/measures.js'
@@ -51,6 +52,9 @@ export const settingsSchema = z.object({
   timeLimit: duration(LONGEST_HUNT_HOURS).optional(),
   huntSeed: wholeNumber(0, Number.MAX_SAFE_INTEGER).optional(),
   browser: oneOf(['local', ...BROWSER_TOOLS]).default('local'),
+  appHost: oneOf(['local', ...APP_HOST_NAMES]).default('local'),
+  browserHost: oneOf(['local', 'browserbase']).default('local'),
+  browserPricePerHour: dollars().optional(),
   gradeTimeoutSeconds: seconds().default(120),
   gradeCache: toggle().default(true),
   maxIterationsPolicy: oneOf(['difficulty', 'static']).default('difficulty'),
@@ -114,6 +118,7 @@ export const agentSettingsSchema = z.object({
   cmd: text('a shell command').optional(),
   model: text('a model name').optional(),
   effort: text('a reasoning effort').optional(),
+  maxSubagents: wholeNumber(1, 1000).optional(),
   binary: text('an executable').optional(),
   version: text('a version to record').optional(),
   baseUrl: url().optional(),

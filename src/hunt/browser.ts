@@ -15,11 +15,12 @@ export interface BrowserSetup {
   variables: Record<string, string>
 }
 
-/** Every tool starts Chromium through one script, so that one set of flags holds them all to the app. */
+/** Every tool starts Chromium through one script, so that one set of flags holds them all to the app. With `cdpUrl`, it connects there instead. */
 export async function setUpBrowser(
   cell: Cell,
   tool: BrowserTool | undefined,
   fence: { origins: string[]; deadEndUrl: string } | undefined,
+  cdpUrl?: string,
 ): Promise<BrowserSetup> {
   const flags = [
     // Chromium's own sandbox cannot start inside ours, or as root.
@@ -38,14 +39,18 @@ export async function setUpBrowser(
 
   const variables = { CHROMIUM_PATH: chromium }
   if (tool === 'agent-browser') {
+    const own: Record<string, string> = cdpUrl
+      ? { AGENT_BROWSER_CDP: cdpUrl }
+      : { AGENT_BROWSER_EXECUTABLE_PATH: chromium }
     // Its socket's path must be short.
-    const own = { AGENT_BROWSER_EXECUTABLE_PATH: chromium, AGENT_BROWSER_SOCKET_DIR: cell.inside('tmp') }
-    return { mcpServers: {}, variables: { ...variables, ...own } }
+    return { mcpServers: {}, variables: { ...variables, ...own, AGENT_BROWSER_SOCKET_DIR: cell.inside('tmp') } }
   }
   if (tool === undefined) return { mcpServers: {}, variables }
   const args = [
     cell.inside('node_modules', PACKAGE_OF_TOOL[tool], 'cli.js'),
-    ...['--headless', '--isolated', '--browser', 'chromium', '--executable-path', chromium],
+    ...(cdpUrl
+      ? ['--cdp-endpoint', cdpUrl]
+      : ['--headless', '--isolated', '--browser', 'chromium', '--executable-path', chromium]),
     ...['--output-dir', cell.inside('run', 'browser')],
   ]
   return { mcpServers: { playwright: { type: 'stdio', command: process.execPath, args } }, variables }

@@ -11,9 +11,9 @@ import { bugGroupsOf, labelsOf } from './key.js'
 export function checkHunt(fixture: Fixture, app: AppBuild | undefined): void {
   labelsOf(fixture, [])
   if (fixture.hunt?.method !== 'replay' || !app) return
-  if (app.dir || app.seed || app.exclusive) {
+  if (!app.start || app.dir || app.seed || app.exclusive) {
     throw new InputError(
-      `${displayPath(path.join(fixture.keyDir, HUNT_KEY_FILE))} seeds bugs, which needs an app that runs from its source/ on any port: one without "dir", "seed" or a whole URL in "health".`,
+      `${displayPath(path.join(fixture.keyDir, HUNT_KEY_FILE))} seeds bugs, which needs an app that runs from its source/ on any port: one with "start", and without "dir", "seed" or a whole URL in "health".`,
     )
   }
   // Any two bugs of different groups can be drawn together.

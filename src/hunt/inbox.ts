@@ -94,8 +94,9 @@ export class Inbox {
     )
   }
 
-  times(): HuntWork['savedAt'] {
-    return [...this.savedAt].map(([id, atMs]) => ({ id: this.redactor.text(id), atMs }))
+  /** What was fetched after the agent had ended was there by then. */
+  times(endMs = Number.POSITIVE_INFINITY): HuntWork['savedAt'] {
+    return [...this.savedAt].map(([id, atMs]) => ({ id: this.redactor.text(id), atMs: Math.min(atMs, endMs) }))
   }
 
   /** Catches up with the folder, acts, and has the copy on disk before it returns. */

@@ -88,6 +88,7 @@ export class Session {
         useRunId: !vitest.config.watch,
         signal: cancelled.signal,
         onStop: (reason) => terminal.warn(`${reason}. Its remaining trials are left unscored.`),
+        onLeftover: (message) => terminal.warn(message),
         onFullDisk: () => {
           if (!this.isDiskFull) void vitest.cancelCurrentRun('keyboard-input')
           this.isDiskFull = true

@@ -4,6 +4,7 @@ import type { Fixture } from '../catalog/fixture.js'
 import type { Settings } from '../config/schema.js'
 import type { Host } from '../sandbox/host.js'
 import type { TrialIdentity } from '../store/trial-schema.js'
+import type { Hosting } from '../vendors/hosting.js'
 
 export interface PlannedTrial extends TrialIdentity {
   /** For a calibration agent. */
@@ -46,6 +47,7 @@ export interface Execution
   slotSocket: string
   deskSocket: string
   agents: Agent[]
+  hosting: Hosting
   secrets: string[]
   hasJudge: boolean
   gradeCache?: GradeCache

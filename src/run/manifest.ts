@@ -88,6 +88,7 @@ function describeAgent(agent: Agent, config: Config): Reproducibility['agents'][
     instructionsFile: mode === 'no-context' ? undefined : command?.instructionsFile,
     model: command?.model ?? null,
     effort: command?.effort ?? null,
+    maxSubagents: command?.maxSubagents,
     version: command?.version ?? null,
     commandHash: command?.template === undefined ? null : sha256(command.template),
     launchHash: command && sha256(`${command.binary} ${command.baseUrl}`),

@@ -5,7 +5,8 @@ import { MAX_COMMAND_BYTES } from '../agents/command-template.js'
 import { invocationOf, placesUnder } from '../agents/invocation.js'
 import { profileOf } from '../agents/profile.js'
 import { detectLayer } from '../agents/scripted-model.js'
-import { loadApp } from '../apps/app.js'
+import { type AppBuild, loadApp } from '../apps/app.js'
+import { placementOf } from '../apps/hosted.js'
 import type { Fixture } from '../catalog/fixture.js'
 import { variableName } from '../config/schema.js'
 import { checkContextKey } from '../context/key.js'
@@ -17,9 +18,11 @@ import type { Host } from '../sandbox/host.js'
 import { addBrowser, inspectHost } from '../sandbox/inspect-host.js'
 import { findProgram } from '../sandbox/installs.js'
 import { oneLine } from '../text.js'
+import { hostingOf } from '../vendors/hosting.js'
 import { declaredDependencies, findPackage, installCommand } from '../workspace/dependencies.js'
 import { startingTree } from '../workspace/provision.js'
 import { TreeTooLargeError } from '../workspace/tree.js'
+import { HostChecks } from './check-hosts.js'
 import type { PlannedEval } from './context.js'
 import { checkDevices } from './devices.js'
 import { type Plan, refuseProxies, trialsIn } from './plan.js'
@@ -34,12 +37,16 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
     : undefined
   const { host, lackedDevices } = await checkDevices(browser?.kind === 'found' ? browser.host : bare, fixtures, config)
 
+  const hosting = hostingOf(config, scratchDir)
+  const hosts = new HostChecks(config, hosting)
+  const hasHunts = fixtures.some(({ hunt }) => hunt)
   const active = new Set(trialsIn(plan).map(({ agent }) => agent))
   const ready = async (agent: Agent): Promise<Agent> => {
     if (agent.kind === 'calibration') return agent
     const checked = active.has(agent.name) ? await checkAgent(agent, host, config, fixtures) : agent
     if (active.has(agent.name)) await assertCommandCanRun(checked, plan)
-    if (active.has(agent.name) && fixtures.some(({ hunt }) => hunt)) assertHasBrowserTool(agent, root)
+    if (active.has(agent.name) && hasHunts) assertHasBrowserTool(agent, root)
+    if (active.has(agent.name) && hasHunts) await hosts.checkService(checked)
     return { ...checked, layer: await detectLayer(agent) }
   }
   const checks = await Promise.allSettled(plan.agents.map(ready))
@@ -47,11 +54,20 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   if (problems.length > 0) throw new InputError(problems.join('\n'))
   const agents = checks.flatMap((check) => (check.status === 'fulfilled' ? check.value : []))
 
+  if (hasHunts && agents.some((agent) => agent.kind === 'command' && agent.browser)) await hosts.checkBrowserHost()
+
   const scripted = agents.filter((agent) => agent.kind === 'command' && agent.layer === 'deterministic-proxy')
   if (config.settings.realOnly) refuseProxies(scripted.map(({ name }) => name))
   const evals: PlannedEval[] = []
   for (const planned of plan.evals) {
-    const lacks = await findLacks(planned.fixture, host, browser?.kind === 'missing' ? browser.reason : undefined)
+    const { fixture } = planned
+    const app = fixture.app && (await loadApp(fixture.app.dir, fixture.app.bugs))
+    const placement = app && placementOf(app, fixture.hunt, hosting)
+    const noBrowser = browser?.kind === 'missing' ? browser.reason : undefined
+    const lacks = await findLacks(fixture, { app, isProcess: !placement }, host, noBrowser)
+    // Stored findings are set against labels without the app.
+    const lackOfHost = placement && !config.settings.scoreExisting ? await hosts.lackOf(placement) : undefined
+    if (lackOfHost) lacks.push(lackOfHost)
     lacks.push(...planned.fixture.requires.flatMap((need) => lackedDevices.get(need) ?? []))
     const trials = planned.trials.map((trial) =>
       scripted.some(({ name }) => name === trial.agent) ? { ...trial, layer: 'deterministic-proxy' as const } : trial,
@@ -61,16 +77,19 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   return { plan: { ...plan, agents, evals }, host }
 }
 
-async function findLacks(fixture: Fixture, host: Host, noBrowser: string | undefined): Promise<string[]> {
+async function findLacks(
+  fixture: Fixture,
+  { app, isProcess }: { app?: AppBuild; isProcess: boolean },
+  host: Host,
+  noBrowser: string | undefined,
+): Promise<string[]> {
   const workspace = await startingTree(fixture).catch((error: unknown) => {
     if (!(error instanceof TreeTooLargeError)) throw error
     throw new InputError(`The workspace of ${displayPath(fixture.dir)} has ${error.message}, which is the limit.`)
   })
-  const app = fixture.app && (await loadApp(fixture.app.dir, fixture.app.bugs))
   const programs = [
     ...fixture.requires.filter((need) => need.startsWith('binary:')).map((need) => need.slice('binary:'.length)),
-    ...(app?.programs ?? []),
-    ...(app && !app.start[0].includes('/') ? [app.start[0]] : []),
+    ...(app?.start && isProcess ? [...app.programs, ...(app.start[0].includes('/') ? [] : [app.start[0]])] : []),
   ]
   // An eval that runs nothing can do without its project's packages.
   const runsCode = fixture.gradedBy === 'execution' || app !== undefined

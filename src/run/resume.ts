@@ -31,8 +31,9 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
   }
 
   // Hunts may join a run that had none.
-  const { huntSeed, timeLimit } = is.settings
-  const settings = huntSeed === undefined ? was.settings : { ...was.settings, huntSeed, timeLimit }
+  const { huntSeed, timeLimit, appHost, browserHost } = is.settings
+  const settings =
+    huntSeed === undefined ? was.settings : { ...was.settings, huntSeed, timeLimit, appHost, browserHost }
   return {
     ...stored,
     suite: stored.suite === fresh.suite ? stored.suite : 'custom',
@@ -74,7 +75,14 @@ function incompatibilities(was: Reproducibility, is: Reproducibility): string[] 
   const bothHunt = [was, is].every(({ settings }) => settings.huntSeed !== undefined)
   const terms = ({ agents, settings, shards }: Reproducibility): Record<string, unknown> => ({
     'the agents, or their commands or models': Object.entries(agents)
-      .map(([name, { commandHash, model, effort, layer }]) => [name, commandHash, model, effort, layer])
+      .map(([name, { commandHash, model, effort, layer, maxSubagents }]) => [
+        name,
+        commandHash,
+        model,
+        effort,
+        layer,
+        maxSubagents,
+      ])
       .sort(),
     'the context provider, the loop limit or an instructions file': [
       ...new Set(
@@ -86,6 +94,9 @@ function incompatibilities(was: Reproducibility, is: Reproducibility): string[] 
     'the seeds or repetitions': settings.seeds,
     'the time limit': settings.timeoutSeconds,
     ...(bothHunt && { 'the time limit of hunts': settings.timeLimit, 'the hunt seed': settings.huntSeed }),
+    ...(bothHunt && {
+      'the hosts of apps and browsers': [settings.appHost ?? 'local', settings.browserHost ?? 'local'],
+    }),
     'the iteration budgets': Object.entries(settings).filter(([name]) => name.startsWith('maxIterations')),
     ...(was.shards &&
       is.shards && {

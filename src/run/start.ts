@@ -18,10 +18,12 @@ import { createRunFolder, readManifest, readTrial, removeDrafts, writeManifest }
 import { lockRun } from '../store/run-lock.js'
 import { isGraded, titleOf } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
+import { hostingOf } from '../vendors/hosting.js'
 import { checkEnding } from './check-ending.js'
 import type { Execution } from './context.js'
 import { createDesk, secretsOf } from './desk.js'
 import { gradeCacheOf } from './grade-cache.js'
+import { releaseLeftovers } from './leftovers.js'
 import { describeRun } from './manifest.js'
 import { type Plan, trialsIn } from './plan.js'
 import { preflight } from './preflight.js'
@@ -53,11 +55,14 @@ export interface StartOptions {
   /** Told once why an agent, or the whole run, starts no more trials. */
   onStop(reason: string): void
   onFullDisk(): void
+  /** Told of what trials left at vendors. */
+  onLeftover(message: string): void
 }
 
 /** Does all that can fail before an agent starts, then opens the run folder and the slots. */
 export async function startRun(draft: Plan, options: StartOptions): Promise<StartedRun> {
   const { scratchDir, useRunId, signal } = options
+  await clearLeftovers(draft, options)
   const baseline = draft.occasion === 'asked' ? checkEnding(draft.root, draft.config.settings) : undefined
   const { plan: checked, host } = await preflight(draft, scratchDir)
   const { settings } = checked.config
@@ -74,11 +79,16 @@ export async function startRun(draft: Plan, options: StartOptions): Promise<Star
   }
 }
 
+async function clearLeftovers({ root, config }: Plan, { scratchDir, onLeftover }: StartOptions): Promise<void> {
+  for (const message of await releaseLeftovers(root, config, hostingOf(config, scratchDir))) onLeftover(message)
+}
+
 async function openRunFolder(
   runDir: string,
   { checked, host, baseline }: { checked: Plan; host: Host; baseline: Baseline | undefined },
-  { scratchDir, vitestVersion, signal, onStop, onFullDisk }: StartOptions,
+  options: StartOptions,
 ): Promise<Omit<StartedRun, 'unlock'>> {
+  const { scratchDir, vitestVersion, signal, onStop, onFullDisk } = options
   const { settings } = checked.config
   const stored = readManifest(runDir)
   if (stored) await removeDrafts(runDir)
@@ -121,6 +131,7 @@ async function openRunFolder(
     async close() {
       closeDesk()
       await slots.close()
+      await clearLeftovers(plan, options)
     },
     alreadyScored: new Set(scored.map(({ caseId }) => caseId)),
     execution: {
@@ -135,6 +146,7 @@ async function openRunFolder(
       hasJudge: manifest.reproducibility.judge !== null,
       gradeCache: gradeCacheOf(plan.config, host),
       agents: plan.agents,
+      hosting: hostingOf(plan.config, scratchDir),
       secrets: secretsOf(plan.agents, plan.config),
       timeoutSeconds,
       gradeTimeoutSeconds,

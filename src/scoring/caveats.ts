@@ -96,6 +96,11 @@ function ofAccounting(trials: TrialRecord[]): Caveats {
       (found) =>
         `The cost of ${agentsOf(found)} prices cache tokens as input, because they have no price of their own.`,
     ),
+    some(
+      trials.filter(({ tokenUsage }) => tokenUsage.warnings.includes('browser-cost-unknown')),
+      (found) =>
+        `The cost of ${agentsOf(found)} is unknown where its hosted browsers had no time or no BENCHMARK_BROWSER_PRICE_PER_HOUR.`,
+    ),
   ]
 }
 

@@ -42,6 +42,7 @@ export const reproducibilitySchema = z.object({
       layer,
       model: z.string().nullable(),
       effort: z.string().nullable(),
+      maxSubagents: z.int().optional(),
       version: z.string().nullable(),
       commandHash: z.string().nullable(),
       /** In the context modes that have them. */

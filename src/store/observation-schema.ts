@@ -12,11 +12,15 @@ export const tokenUsageSchema = z.object({
   /** Input + cache creation + output. */
   totalTokens: amount,
   estimatedCostUsd: amount,
+  /** The billed time of hosted browsers, which is part of the cost. */
+  browserSeconds: amount.optional(),
   source: z.enum(['agent', 'fallback']).nullable(),
   costSource: z.enum(['agent', 'prices']).nullable(),
   /** True when more may have been used. */
   partial: z.boolean(),
-  warnings: z.array(z.enum(['token-usage-not-found', 'token-usage-fallback', 'cache-priced-as-input'])),
+  warnings: z.array(
+    z.enum(['token-usage-not-found', 'token-usage-fallback', 'cache-priced-as-input', 'browser-cost-unknown']),
+  ),
 })
 
 /** Each figure that needs events is null for an agent that gives none. */

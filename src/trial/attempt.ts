@@ -1,7 +1,7 @@
 import { createWriteStream } from 'node:fs'
 import { copyFile, symlink, writeFile } from 'node:fs/promises'
 import { pipeline } from 'node:stream/promises'
-import type { Logs } from '../accounting/observe.js'
+import type { HostReport, Logs } from '../accounting/observe.js'
 import type { CommandAgent } from '../agents/agent.js'
 import type { Assignment } from '../agents/invocation.js'
 import { furnishHome, watchLogin } from '../agents/private-home.js'
@@ -25,6 +25,8 @@ export interface AttemptSetting {
   deadlineMs: number
   signal: AbortSignal
   onLaunch?(): void
+  /** Called once the agent has ended. */
+  afterwards?(): Promise<HostReport>
 }
 
 export interface Attempt {
@@ -71,7 +73,8 @@ export async function attempt(agent: CommandAgent, assignment: Assignment, setti
 
   const exitCode = ended.kind === 'exited' ? ended.exitCode : null
   const request = { logs, prompt, sessionId, exitCode, home: cell.outside('home'), runDir: cell.outside('run') }
-  return { ended, overflowed, ...(await desk.observe(agent.name, request, invocation.secrets)) }
+  const hosts = await setting.afterwards?.()
+  return { ended, overflowed, ...(await desk.observe(agent.name, { ...request, ...hosts }, invocation.secrets)) }
 }
 
 async function record(

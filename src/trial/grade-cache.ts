@@ -68,7 +68,7 @@ async function contentOf(
   root: string,
 ): Promise<unknown[] | undefined> {
   const app = fixture.app && (await loadApp(fixture.app.dir))
-  if (app && (app.dir || app.programs.length > 0 || app.origins?.length || app.start[0] !== 'node')) return undefined
+  if (app && (app.dir || app.programs.length > 0 || app.origins?.length || app.start?.[0] !== 'node')) return undefined
   const key = filterTree(await readSourceTree(fixture.keyDir), (file) => !SOLUTIONS.test(file))
   const trees = [before, after, key, ...(fixture.app ? [await readSourceTree(fixture.app.dir)] : [])]
   // The labels of a hunt may lie beside its key, and its findings are timed.

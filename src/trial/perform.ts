@@ -26,7 +26,7 @@ import {
 import { warningsOf } from './artifacts.js'
 import { type Attempt, MAX_OUTPUT_BYTES } from './attempt.js'
 import type { Facilities } from './facilities.js'
-import { startOfHunt } from './hunt.js'
+import { findBarrier, startOfHunt } from './hunt.js'
 import { maskChanges, secretsToMask } from './mask-changes.js'
 import { HANDOVER_FOLDER, playOut } from './play.js'
 import type { Conclusion } from './records.js'
@@ -60,6 +60,8 @@ export async function perform(stage: Stage): Promise<Performed> {
   const agent = agents.find(({ name }) => name === trial.agent)
   let done: Performance
   if (agent?.kind === 'command') {
+    const reason = await findBarrier(agent, stage)
+    if (reason) return { kind: 'blocked', reason }
     const launched = await attemptUntilServed(agent, stage)
     if (launched.kind !== 'served') return launched
     done = await collect(launched.attempt, agent, stage)
@@ -97,7 +99,7 @@ async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Pro
   const files = caseFiles(runDir, stage.trial.caseId)
   const hunt = inbox && {
     ...{ ...startOfHunt(stage), ...inbox.coverage },
-    ...{ savedAt: inbox.times(), reachedLimit: ended.kind === 'timed-out' },
+    ...{ savedAt: inbox.times(ended.durationMs), reachedLimit: ended.kind === 'timed-out' },
   }
   const ending: Work['ending'] = attempt.overflowed
     ? { kind: 'too-large', excess: `more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB of output` }

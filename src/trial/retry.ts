@@ -52,7 +52,7 @@ export async function attemptUntilServed(
     )
     const { outcome, tokenUsage } = result.observation
     const spent = { tokenUsage, durationMs: result.ended.durationMs }
-    if (result.ended.kind === 'stopped' && !result.overflowed) {
+    if (result.ended.kind === 'stopped' && !result.overflowed && signal.aborted) {
       await keepFailedAttempt(runDir, trial.caseId, {
         ...spent,
         cause: 'interrupted',

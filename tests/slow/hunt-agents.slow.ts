@@ -1,33 +1,14 @@
-import fs from 'fs-extra'
 import { expect, test } from 'vitest'
 import { WARNING } from '../../src/hunt/brief.js'
 import { needBrowser, needSandbox } from '../support/machine.js'
-import { checkout, createProject } from '../support/project.js'
 import { BUGS, HUNT_ID, reportOf, scriptThatExpects, tinyHunt } from '../support/tiny-hunt.js'
-import { FAMILIES, onScriptedModels, serve } from './real-agents.js'
+import { FAMILIES, heardBy, MCP_TOOLS, onScriptedModels, serve, withBrowserTools } from './real-agents.js'
 
 const FINDING = {
   id: 'price',
   bug: reportOf('The price is wrong'),
   reproduction: scriptThatExpects(BUGS['price-added']),
 }
-
-const MCP_TOOLS = {
-  codex: (server, tool) => ({ tool, namespace: `mcp__${server}` }),
-  claude: (server, tool) => ({ tool: `mcp__${server}__${tool}` }),
-  gemini: (server, tool) => ({ tool: `mcp_${server}_${tool}` }),
-  opencode: (server, tool) => ({ tool: `${server}_${tool}` }),
-}
-
-function huntWithBrowserTools() {
-  const project = createProject(tinyHunt())
-  for (const name of ['@playwright/mcp', 'agent-browser']) {
-    fs.ensureSymlinkSync(`${checkout}/tests/agent-clis/node_modules/${name}`, `${project.root}/node_modules/${name}`)
-  }
-  return project
-}
-
-const heardBy = (model) => JSON.stringify(model.requests.map(({ body }) => body))
 
 function fileFinding(family) {
   return family in MCP_TOOLS
@@ -47,7 +28,7 @@ function expectGraded(project, agent, output) {
 test('each CLI that takes MCP servers sees a bug through Playwright MCP, is kept on the app, files a finding and is graded', async (context) => {
   needSandbox(context)
   needBrowser(context)
-  const [project, families] = [huntWithBrowserTools(), Object.keys(MCP_TOOLS)]
+  const [project, families] = [withBrowserTools(tinyHunt()), Object.keys(MCP_TOOLS)]
   const elsewhere = await serve('A list of known bugs')
   const { env, models } = await onScriptedModels(families, (family) => [
     ...['{app_url}/price', elsewhere].flatMap((url) => [
@@ -71,7 +52,7 @@ test('each CLI that takes MCP servers sees a bug through Playwright MCP, is kept
 test('a CLI sees a bug through agent-browser, is kept on the app, hears the warning where it can, files a finding and is graded', async (context) => {
   needSandbox(context)
   needBrowser(context)
-  const [project, families] = [huntWithBrowserTools(), FAMILIES]
+  const [project, families] = [withBrowserTools(tinyHunt()), FAMILIES]
   const elsewhere = await serve('A list of known bugs')
   const { env, models } = await onScriptedModels(families, (family) => [
     { shell: `for url in $BASE_URL/price ${elsewhere}; do agent-browser open $url; agent-browser snapshot; done` },

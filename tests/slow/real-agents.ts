@@ -1,9 +1,10 @@
 import { once } from 'node:events'
 import { createServer } from 'node:http'
+import fs from 'fs-extra'
 import { onTestFinished } from 'vitest'
 import { startScriptedModel } from '../../src/scripted-model/index.js'
 import pins from '../agent-clis/package.json' with { type: 'json' }
-import { checkout, temporaryFolder } from '../support/project.js'
+import { checkout, createProject, temporaryFolder } from '../support/project.js'
 
 export const CLI_PATH = `${checkout}/tests/agent-clis/node_modules/.bin:${process.env.PATH}`
 
@@ -20,6 +21,23 @@ export const REAL_AGENTS = {
 }
 
 export const FAMILIES = Object.keys(REAL_AGENTS)
+
+export const MCP_TOOLS = {
+  codex: (server, tool) => ({ tool, namespace: `mcp__${server}` }),
+  claude: (server, tool) => ({ tool: `mcp__${server}__${tool}` }),
+  gemini: (server, tool) => ({ tool: `mcp_${server}_${tool}` }),
+  opencode: (server, tool) => ({ tool: `${server}_${tool}` }),
+}
+
+export function withBrowserTools(files) {
+  const project = createProject(files)
+  for (const name of ['@playwright/mcp', 'agent-browser']) {
+    fs.ensureSymlinkSync(`${checkout}/tests/agent-clis/node_modules/${name}`, `${project.root}/node_modules/${name}`)
+  }
+  return project
+}
+
+export const heardBy = (model) => JSON.stringify(model.requests.map(({ body }) => body))
 
 export function keyOf(family) {
   return `sk-made-up-${family}-0123456789`

@@ -48,3 +48,19 @@ export async function startJudge(reply = (cases) => answerAll(cases)) {
   }
   return judge
 }
+
+/** A judge for whom a finding matches what has the same name. */
+export function startMatcher() {
+  return startJudge(({ findings, labels }) => {
+    const named = (reports, name) => Object.keys(reports).find((id) => reports[id].name === name) ?? null
+    const answers = Object.entries(findings).map(([id, { name }]) => [
+      id,
+      {
+        reason: 'scripted',
+        sameAs: named(findings, name) === id ? null : named(findings, name),
+        label: named(labels, name),
+      },
+    ])
+    return { content: JSON.stringify(Object.fromEntries(answers)) }
+  })
+}

@@ -6,7 +6,7 @@ import { findProgram } from '../../../src/sandbox/installs.js'
 import { needBrowser, needSandbox } from '../../support/machine.js'
 import { agents, createProject, temporaryFolder } from '../../support/project.js'
 import { PUBLIC_HUNT_DATA } from '../../support/public-data.js'
-import { startJudge } from '../../support/scripted-judge.js'
+import { startMatcher } from '../../support/scripted-judge.js'
 import { BUGS, HUNT_ID, reportOf, scriptThatExpects, tinyAreas, tinyHunt } from '../../support/tiny-hunt.js'
 
 const [PRICE, STOCK] = Object.values(BUGS)
@@ -20,22 +20,6 @@ function filing(findings, then = '') {
 
 const scripted = (...checks) => ({ ...reportOf('It is wrong'), reproduction: scriptThatExpects(...checks) })
 const verdictsIn = ({ hunt }) => Object.fromEntries(hunt.reports.map(({ id, verdict }) => [id, verdict]))
-
-/** A judge for whom a finding matches what has the same name. */
-function startMatcher() {
-  return startJudge(({ findings, labels }) => {
-    const named = (reports, name) => Object.keys(reports).find((id) => reports[id].name === name) ?? null
-    const answers = Object.entries(findings).map(([id, { name }]) => [
-      id,
-      {
-        reason: 'scripted',
-        sameAs: named(findings, name) === id ? null : named(findings, name),
-        label: named(labels, name),
-      },
-    ])
-    return { content: JSON.stringify(Object.fromEntries(answers)) }
-  })
-}
 
 test('findings are graded by replay, the time limit is a normal ending, and the crawler finds what is plain', async (context) => {
   needBrowser(context)
