@@ -6,7 +6,7 @@ import { needBrowser, needSandbox } from '../support/machine.js'
 import { agents } from '../support/project.js'
 import { startMatcher } from '../support/scripted-judge.js'
 import { reportOf } from '../support/tiny-hunt.js'
-import { heardBy, MCP_TOOLS, onScriptedModels, withBrowserTools } from './real-agents.js'
+import { heardBy, MCP_TOOLS, onScriptedModels, startRouter, withBrowserTools } from './real-agents.js'
 
 const FINDING = { write: 'findings/price.json', content: JSON.stringify(reportOf('The price is added')) }
 
@@ -65,10 +65,37 @@ test('agent-browser keeps its page between commands, and each of its sessions ha
   expect(project.trials(), output).toMatchObject([{ score: 3 / 8, tokenUsage: { browserSeconds: 180 } }])
 })
 
+test.for([
+  ['codex', 2],
+  ['claude', 1],
+])('%s and its sub-agent use %i hosted browsers with Playwright MCP', async ([family, browsers], context) => {
+  const { browserbase, run } = await hostedHunt(context)
+  const task = 'Look at the second page.'
+  const look = { ...MCP_TOOLS[family]('playwright', 'browser_snapshot'), input: {} }
+  const delegate = {
+    codex: [
+      { tool: 'spawn_agent', input: { task_name: 'sub', message: task, fork_turns: 'none' } },
+      { tool: 'wait_agent', input: { timeout_ms: 120_000 } },
+    ],
+    claude: [{ tool: 'Agent', input: { description: 'Look', prompt: task, run_in_background: false } }],
+  }
+  const { env, models } = await onScriptedModels([family], [look, ...delegate[family]])
+  const { models: ofSubagent } = await onScriptedModels([family], [look, { say: 'The sub-agent has looked.' }])
+  const router = await startRouter((body) => (body.includes('Find bugs in the web app') ? models : ofSubagent)[family])
+  const output = await run({
+    ...env,
+    [`BENCHMARK_${family.toUpperCase()}_BASE_URL`]: router,
+    BENCHMARK_BROWSER: 'playwright-mcp',
+  })
+
+  expect(heardBy(ofSubagent[family]), output + heardBy(models[family]).slice(-3000)).toContain('about:blank')
+  expect(browserbase.sessions).toHaveLength(browsers)
+})
+
 test('an agent that is denied a browser is stopped, and its hunt has no score', async (context) => {
   const { browserbase, project, run } = await hostedHunt(context)
   browserbase.fail(/POST \/v1\/sessions$/, 402)
-  const bot = agents({ bot: 'agent-browser open $BASE_URL; sleep 600' })
+  const bot = agents({ bot: 'echo open $BASE_URL | xargs agent-browser; sleep 600' })
   const output = await run({ ...bot, BENCHMARK_BROWSER: 'agent-browser', BENCHMARK_PROVIDER_RETRIES: '0' })
 
   expect(project.trials(), output).toMatchObject([{ result: 'unscored', failedAttempts: [{ cause: 'quota' }] }])

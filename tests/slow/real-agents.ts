@@ -1,5 +1,6 @@
 import { once } from 'node:events'
-import { createServer } from 'node:http'
+import { createServer, request as forward } from 'node:http'
+import { text } from 'node:stream/consumers'
 import fs from 'fs-extra'
 import { onTestFinished } from 'vitest'
 import { startScriptedModel } from '../../src/scripted-model/index.js'
@@ -85,6 +86,19 @@ export async function refusingProxy() {
 /** Stands in for an app under test. */
 export function serve(text) {
   return listen(createServer((_, response) => response.end(text)))
+}
+
+/** Sends each request to the scripted model that `modelFor` picks by its body. */
+export function startRouter(modelFor) {
+  return listen(
+    createServer(async (request, response) => {
+      const { method, url, headers } = request
+      const body = await text(request)
+      const onward = forward(new URL(url, modelFor(body).baseUrl), { method, headers })
+      onward.on('response', (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)))
+      onward.on('error', () => response.destroy()).end(body)
+    }),
+  )
 }
 
 async function listen(server) {

@@ -2,7 +2,7 @@ import type { ConnectionOpts, Sandbox } from 'e2b'
 import { z } from 'zod'
 import { shellQuote } from '../../agents/command-template.js'
 import { InputError, messageOf } from '../../errors.js'
-import { errorOfStatus, patiently, VendorError } from '../../vendors/failures.js'
+import { errorOfStatus, patiently } from '../../vendors/failures.js'
 import { loadSdk } from '../../vendors/load-sdk.js'
 import type { ClientResult } from '../../vendors/run-client.js'
 import type { Access } from '../../vendors/vendor.js'
@@ -52,9 +52,17 @@ export const e2b: AppHost = {
           }
         }),
       async findOutage() {
-        const look = (): Promise<boolean> => ask(access, async () => (await sandbox.getInfo()).state === 'running')
+        const look = (): Promise<boolean> =>
+          ask(access, async ({ SandboxNotFoundError }) => {
+            try {
+              return (await sandbox.getInfo()).state === 'running'
+            } catch (error) {
+              if (error instanceof SandboxNotFoundError) return false
+              throw error
+            }
+          })
         // That E2B's API does not answer says nothing about the sandbox.
-        const isRunning = await patiently(look, access).catch((error: VendorError) => error.status !== 404)
+        const isRunning = await patiently(look, access).catch(() => true)
         return isRunning
           ? undefined
           : { cause: 'overload', message: 'E2B ended the sandbox of the app during the hunt' }
@@ -123,8 +131,6 @@ async function ask<Result>(
   } catch (error) {
     const message = `E2B: ${messageOf(error)}`
     if (error instanceof sdk.AuthenticationError) throw errorOfStatus(401, message)
-    if (error instanceof sdk.SandboxNotFoundError)
-      throw new VendorError('overload', message, { status: 404, mayPass: true })
     throw errorOfStatus(z.object({ statusCode: z.int() }).safeParse(error).data?.statusCode, message)
   }
 }
