@@ -17,8 +17,8 @@ import { titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
 import type { PlannedEval, PlannedTrial } from './context.js'
 import { castOf } from './errands.js'
-import { storedEvals } from './rescore.js'
 import { knownDurations, takeShard } from './shards.js'
+import { storedEvals } from './stored-evals.js'
 
 export interface RunRequest {
   root: string

@@ -21,7 +21,7 @@ type Estimate = { value: number | null; ci95: Interval | null }
 
 const UNKNOWN: Estimate = { value: null, ci95: null }
 
-export function effortOf(limitSeconds: number): string {
+function effortOf(limitSeconds: number): string {
   return limitSeconds % 60 === 0 ? `${limitSeconds / 60} min` : `${limitSeconds} s`
 }
 

@@ -11,7 +11,7 @@ const rankedFileSchema = z.object({
   reason: z.string().optional(),
 })
 
-export const PACK_PROBLEMS = ['missing-command', 'wrong-annotation'] as const
+const PACK_PROBLEMS = ['missing-command', 'wrong-annotation'] as const
 
 /** What a context provider answers. */
 export const providedPackSchema = z.object({
@@ -26,7 +26,7 @@ export const providedPackSchema = z.object({
   cache: z.enum(['hit', 'miss']).optional(),
 })
 
-export const contextPackSchema = providedPackSchema.extend({
+const contextPackSchema = providedPackSchema.extend({
   provider: z.string(),
   k: z.int().min(1),
   /** Of each selected file when it was selected, which shows later whether the pack is still fresh. */

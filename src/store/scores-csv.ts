@@ -1,7 +1,7 @@
 import type { Conduct } from './context-schema.js'
 
 /** Empty for any other eval. */
-export const HUNT_CSV_COLUMNS = [
+const HUNT_CSV_COLUMNS = [
   ...['hunt_app', 'hunt_area', 'hunt_seed', 'bugs_on', 'bug_count', 'total_severity', 'reached_limit'],
   ...[
     'findings',

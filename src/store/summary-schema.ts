@@ -6,7 +6,7 @@ const interval = z.tuple([z.number(), z.number()]).nullable()
 const tally = z.int().min(0)
 
 /** Over per-eval means, so `n` counts evals. The interval is Student's t, clipped to what the measure can be. */
-export const measureSchema = z.object({
+const measureSchema = z.object({
   n: tally,
   mean: z.number().nullable(),
   median: z.number().nullable(),
