@@ -58,6 +58,7 @@ export async function withHostedApp<Result>(
   const order = { files: build.source, size: compose, seconds, scratchDir: hosting.scratchDir }
   const once = (): Promise<Result> =>
     withLease(hosting.leases, { vendor: host, access }, async (lease) => {
+      signal.throwIfAborted()
       // Ctrl-C waits for this: a machine whose making was cut short could appear after its release.
       const machine = await host.open(order, lease, access)
       await bringUp(machine, placement, { project: lease.tag, accounts }, signal)

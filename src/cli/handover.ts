@@ -155,7 +155,10 @@ async function serve(
   const serve = async ({ url }: { url: string }): Promise<void> => {
     await announce(url)
     console.log(`The app is at ${url} until Ctrl-C. This command serves it again, and keeps the work.`)
+    // Waiting for a signal keeps no process alive, and a hosted app is no child that would.
+    const awake = setInterval(() => {}, 60_000)
     await stopped
+    clearInterval(awake)
   }
   const [accounts, hosting] = [fixture.hunt?.accounts ?? [], hostingOf(config, scratchDir)]
   const placement = placementOf(build, fixture.hunt, hosting)

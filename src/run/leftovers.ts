@@ -13,8 +13,10 @@ import { accessTo, type Hosting } from '../vendors/hosting.js'
 import { accountOf, fileOf, type LeaseRecord, type Lessor, leftoversIn } from '../vendors/leases.js'
 import { secretsOf } from './desk.js'
 
-/** Releases what killed runs left at vendors, and what this run's trials could not release. Gives what to tell the user. */
-export async function releaseLeftovers(root: string, config: Config, hosting: Hosting): Promise<string[]> {
+/** Releases what killed runs left at vendors, or only what this run's trials could not release. Gives what to tell the user. */
+export async function releaseLeftovers(root: string, config: Config, usual: Hosting, whose?: 'own'): Promise<string[]> {
+  // A vendor that is down must not hold up every run for long.
+  const hosting = { ...usual, retryDelaySeconds: Math.min(usual.retryDelaySeconds, 0.5) }
   const release = async (record: LeaseRecord): Promise<string> => {
     const file = fileOf(hosting.leases, record)
     const nameOf = (noun: string): string => `${noun} ${record.id ?? record.tag}, of ${record.takenAt}`
@@ -32,7 +34,7 @@ export async function releaseLeftovers(root: string, config: Config, hosting: Ho
       return `This may still be running: ${name}. It could not be released (${messageOf(error)}). Each run tries again until ${displayPath(file)} is deleted.`
     }
   }
-  const messages = await Promise.all((await leftoversIn(hosting.leases)).map(release))
+  const messages = await Promise.all((await leftoversIn(hosting.leases, whose)).map(release))
   return messages.map((message) => oneLine(new Redactor(secretsOf([], config)).text(message)))
 }
 

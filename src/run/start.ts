@@ -79,8 +79,12 @@ export async function startRun(draft: Plan, options: StartOptions): Promise<Star
   }
 }
 
-async function clearLeftovers({ root, config }: Plan, { scratchDir, onLeftover }: StartOptions): Promise<void> {
-  for (const message of await releaseLeftovers(root, config, hostingOf(config, scratchDir))) onLeftover(message)
+async function clearLeftovers(
+  { root, config }: Plan,
+  { scratchDir, onLeftover }: StartOptions,
+  whose?: 'own',
+): Promise<void> {
+  for (const message of await releaseLeftovers(root, config, hostingOf(config, scratchDir), whose)) onLeftover(message)
 }
 
 async function openRunFolder(
@@ -131,7 +135,7 @@ async function openRunFolder(
     async close() {
       closeDesk()
       await slots.close()
-      await clearLeftovers(plan, options)
+      await clearLeftovers(plan, options, 'own')
     },
     alreadyScored: new Set(scored.map(({ caseId }) => caseId)),
     execution: {

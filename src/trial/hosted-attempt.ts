@@ -66,7 +66,12 @@ export async function attemptAtVendor(
       session = opened
       inbox.start()
       await log({ type: 'session', session: opened.id })
-      const how = await follow(opened, { deadlineMs, signal, access: lessor.access, log, file }).finally(() => {
+      // Node 20 may collect an AbortSignal.timeout() that only AbortSignal.any() refers to, and it then never aborts.
+      const clock = new AbortController()
+      const timer = setTimeout(() => clock.abort(), deadlineMs)
+      const watch = { deadlineMs, timeUp: clock.signal, signal, access: lessor.access, log, file }
+      const how = await follow(opened, watch).finally(() => {
+        clearTimeout(timer)
         durationMs = Math.min(inbox.elapsedMs, deadlineMs)
       })
       await file(await patiently(() => opened.collect(signal), lessor.access, { signal }))
@@ -91,6 +96,7 @@ export async function attemptAtVendor(
 
 interface Watch {
   deadlineMs: number
+  timeUp: AbortSignal
   signal: AbortSignal
   access: Access
   log(line: object): Promise<void>
@@ -99,8 +105,7 @@ interface Watch {
 
 /** The agent works on while its vendor fails to answer us, so such a failure does not end the hunt. */
 async function follow(session: AgentSession, watch: Watch): Promise<'done' | 'timed-out'> {
-  const { deadlineMs, signal, log, file } = watch
-  const timeUp = AbortSignal.timeout(Math.round(deadlineMs))
+  const { deadlineMs, timeUp, signal, log, file } = watch
   const cut = AbortSignal.any([signal, timeUp])
   const warningMs = deadlineMs - WARNING_SECONDS * 1000
   let warnAt = warningMs > 0 ? performance.now() + warningMs : Number.POSITIVE_INFINITY

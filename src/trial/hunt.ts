@@ -1,7 +1,6 @@
 import { rename, writeFile } from 'node:fs/promises'
 import type { HostReport } from '../accounting/observe.js'
 import type { CommandAgent } from '../agents/agent.js'
-import { lessorOf } from '../agents/service-access.js'
 import { type AppBuild, loadApp } from '../apps/app.js'
 import { type HostedApp, isPublic, placementOf, withHostedApp } from '../apps/hosted.js'
 import { seedApp } from '../apps/seed.js'
@@ -89,7 +88,8 @@ async function explore(agent: CommandAgent, stage: Stage, hunt: HuntTerms, site:
   const { origins } = site
   const files = caseFiles(runDir, trial.caseId)
   const redactor = new Redactor(secrets)
-  const lessor = lessorOf(agent, hosting)
+  // It brings in every adapter, which a worker otherwise never loads.
+  const lessor = agent.isHosted && (await import('../agents/service-access.js')).lessorOf(agent, hosting)
   const prompt = fillBrief(planned.prompt, site.url, timeLimit) + (lessor ? `\n${lessor.vendor.filing}\n` : '')
   await writeFile(files.prompt, redactor.text(prompt))
 

@@ -39,10 +39,7 @@ const recordSchema = z.object({
   vendor: z.string(),
   agent: z.string().optional(),
   tag: z.string().regex(/^qa-bench-[0-9a-f]{16}$/),
-  id: z
-    .string()
-    .regex(/^\w[\w.:-]*$/)
-    .optional(),
+  id: z.string().regex(/^[^-]/).optional(),
   account: z.string(),
   machine: z.string(),
   lifeline: z.string(),
@@ -79,13 +76,14 @@ export async function withLease<Result>(
   }
 }
 
-/** The leases of this process, and of those that were killed. Other runs may be using the same book. */
-export async function leftoversIn(book: LeaseBook): Promise<LeaseRecord[]> {
+/** The leases of this process, or also of those that were killed. Other runs may be using the same book. */
+export async function leftoversIn(book: LeaseBook, whose: 'own' | 'any' = 'any'): Promise<LeaseRecord[]> {
   const leftovers: LeaseRecord[] = []
   for (const name of await readdir(book.dir).catch(() => [])) {
     const content = await readFile(path.join(book.dir, name), 'utf8').catch(() => '')
     const record = recordSchema.safeParse(parseObject(content)).data
-    if (record && name === `${record.tag}.json` && !(await isInOtherHands(record, book))) leftovers.push(record)
+    if (!record || name !== `${record.tag}.json` || (whose === 'own' && record.lifeline !== book.lifeline)) continue
+    if (!(await isInOtherHands(record, book))) leftovers.push(record)
   }
   return leftovers
 }

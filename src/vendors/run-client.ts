@@ -1,4 +1,3 @@
-import { execa } from 'execa'
 import type { Access } from './vendor.js'
 
 export type ClientResult = { kind: 'done'; stdout: string } | { kind: 'failed'; problem: string }
@@ -17,6 +16,8 @@ export async function runClient(
   access: Access,
   { cwd = '/', variables, limitSeconds = 0, signal }: ClientOptions,
 ): Promise<ClientResult> {
+  // Every worker loads this file, and few need execa.
+  const { execa } = await import('execa')
   const { failed, timedOut, exitCode, stdout, stderr, code } = await execa(program, args, {
     ...{ cwd, extendEnv: false, env: { ...access.system, ...variables, ...access.variables, NO_COLOR: '1' } },
     ...{ stdin: 'ignore', reject: false, timeout: limitSeconds * 1000, cancelSignal: signal },

@@ -65,31 +65,27 @@ test('agent-browser keeps its page between commands, and each of its sessions ha
   expect(project.trials(), output).toMatchObject([{ score: 3 / 8, tokenUsage: { browserSeconds: 180 } }])
 })
 
-test.for([
-  ['codex', 2],
-  ['claude', 1],
-])('%s and its sub-agent use %i hosted browsers with Playwright MCP', async ([family, browsers], context) => {
+test.for(['codex', 'claude'])('a sub-agent of %s has a hosted browser of its own', async (family, context) => {
   const { browserbase, run } = await hostedHunt(context)
-  const task = 'Look at the second page.'
+  const task = 'Look at your own page.'
   const look = { ...MCP_TOOLS[family]('playwright', 'browser_snapshot'), input: {} }
+  const open = { ...MCP_TOOLS[family]('playwright', 'browser_navigate'), input: { url: '{app_url}/' } }
   const delegate = {
     codex: [
-      { tool: 'spawn_agent', input: { task_name: 'sub', message: task, fork_turns: 'none' } },
-      { tool: 'wait_agent', input: { timeout_ms: 120_000 } },
+      { tool: 'spawn_agent', namespace: 'multi_agent_v1', input: { message: task } },
+      { shell: 'for _ in $(seq 300); do [ -f looked ] || sleep 0.2; done' },
     ],
     claude: [{ tool: 'Agent', input: { description: 'Look', prompt: task, run_in_background: false } }],
   }
-  const { env, models } = await onScriptedModels([family], [look, ...delegate[family]])
-  const { models: ofSubagent } = await onScriptedModels([family], [look, { say: 'The sub-agent has looked.' }])
+  const { env, models } = await onScriptedModels([family], [open, ...delegate[family], look])
+  const { models: ofSubagent } = await onScriptedModels([family], [look, { shell: 'touch looked' }])
   const router = await startRouter((body) => (body.includes('Find bugs in the web app') ? models : ofSubagent)[family])
-  const output = await run({
-    ...env,
-    [`BENCHMARK_${family.toUpperCase()}_BASE_URL`]: router,
-    BENCHMARK_BROWSER: 'playwright-mcp',
-  })
+  const endpoint = { [`BENCHMARK_${family.toUpperCase()}_BASE_URL`]: router }
+  const output = await run({ ...env, ...endpoint, BENCHMARK_BROWSER: 'playwright-mcp' })
 
-  expect(heardBy(ofSubagent[family]), output + heardBy(models[family]).slice(-3000)).toContain('about:blank')
-  expect(browserbase.sessions).toHaveLength(browsers)
+  expect(heardBy(ofSubagent[family]), output).toContain('about:blank')
+  expect(heardBy(models[family])).toContain(PAGE)
+  expect(browserbase.sessions).toHaveLength(2)
 })
 
 test('an agent that is denied a browser is stopped, and its hunt has no score', async (context) => {
@@ -122,4 +118,20 @@ test('e2b-template builds one template for each size, which doctor then finds', 
     { cpuCount: 4, memoryMB: 8192 },
   ])
   expect((await project.qaBench(['doctor'], e2b.env)).all).toMatch(/ok +twenty on e2b/)
+})
+
+test('prepare serves an app from its host until Ctrl-C', async (context) => {
+  const { e2b, project } = await hostedHunt(context)
+  const preparing = project.qaBench(['prepare', 'hunt-kiosk-till', 'work'], { ...e2b.env, BENCHMARK_TIME_LIMIT: '10m' })
+  let url = ''
+  for await (const line of preparing.iterable({ preserveNewlines: false })) {
+    url ||= /The app is at (\S+)/.exec(line)?.[1] ?? ''
+    if (!url || preparing.killed) continue
+    expect(await (await fetch(url)).text()).toBe(PAGE)
+    preparing.kill('SIGINT')
+  }
+
+  const { exitCode, all } = await preparing
+  expect(exitCode, all).toBe(0)
+  expect([url, e2b.sandboxes.length, e2b.live()]).toEqual([expect.stringMatching(/^http/), 1, []])
 })

@@ -47,6 +47,14 @@ describe('Docker', () => {
     expect([docker.running(), kiosk.leases()]).toEqual([[], []])
   })
 
+  test('an engine that has stopped is an outage', async () => {
+    const docker = fakeDocker()
+    await (await kioskWith(docker.env)).visit(async (app) => {
+      docker.fail('engine')
+      expect([await app.findOutage(), await app.findOutage()]).toMatchObject([{ cause: 'overload' }, undefined])
+    })
+  })
+
   test('what is missing is named', async () => {
     const docker = fakeDocker()
     const lack = async (env = docker.env) => (await kioskWith(env)).lack()

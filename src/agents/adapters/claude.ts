@@ -1,9 +1,9 @@
 import path from 'node:path'
 import type { Adapter, AgentSetup, CredentialSource, LaunchRequest } from '../adapter.js'
+import { huntSetupOf } from './claude-hunt.js'
 import { createClaudeReader } from './claude-reader.js'
 import { unversionedRootOf } from './endpoint.js'
 import { KEYCHAINS, keychainIn } from './keychain.js'
-import { warningHooks } from './warning-hook.js'
 
 const EFFORTS = ['low', 'medium', 'high', 'xhigh', 'max']
 const WEB_TOOLS = 'WebSearch,WebFetch'
@@ -27,16 +27,15 @@ export const claude: Adapter = {
       : `BENCHMARK_CLAUDE_EFFORT is "${effort}", but it takes ${EFFORTS.join(', ')}.`,
   launch(request) {
     const { model, effort, baseUrl, allowWeb, maxIterations, hunt } = request
+    const ofHunt = hunt && huntSetupOf(hunt, request.home)
     return {
+      homeFiles: ofHunt?.homeFiles,
       arguments: [
         // Partial messages are the only record of the output tokens before a kill.
         ...['--print', '--output-format', 'stream-json', '--verbose', '--include-partial-messages'],
         ...['--setting-sources', 'project', '--strict-mcp-config', '--max-turns', String(maxIterations)],
         ...permissionsOf(request),
-        ...(hunt ? ['--mcp-config', JSON.stringify({ mcpServers: hunt.mcpServers })] : []),
-        ...(hunt
-          ? ['--settings', JSON.stringify({ hooks: warningHooks(hunt, 'PostToolUse', 'PostToolUseFailure') })]
-          : []),
+        ...(ofHunt?.arguments ?? []),
         ...(allowWeb ? [] : ['--disallowedTools', WEB_TOOLS]),
         ...(model ? ['--model', model] : []),
         ...(effort ? ['--effort', effort] : []),

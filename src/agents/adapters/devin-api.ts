@@ -30,16 +30,18 @@ export class DevinApi {
     const organization = organizationIn(variables)
     if (!variables[KEY] || !organization) throw new VendorError('auth', `Devin needs ${KEY} and DEVIN_ORG_ID`)
     const root = `${baseUrl.replace(/(\/v3)?\/*$/, '')}/${BETA.test(path) ? 'v3beta1' : 'v3'}`
+    const limit = AbortSignal.timeout(REQUEST_LIMIT_MS)
     const [response, text] = await fetch(`${root}/organizations/${encodeURIComponent(organization)}/${path}`, {
       method,
       headers: { authorization: `Bearer ${variables[KEY]}`, 'content-type': 'application/json' },
       body: body && JSON.stringify(body),
-      signal: AbortSignal.any([AbortSignal.timeout(REQUEST_LIMIT_MS), ...(signal ? [signal] : [])]),
+      signal: signal ? AbortSignal.any([limit, signal]) : limit,
     })
       .then(async (reply) => [reply, await reply.text()] as const)
       .catch((error: Error) => {
         signal?.throwIfAborted()
-        throw errorOfStatus(undefined, `Devin could not be reached: ${messageOf(error.cause ?? error)}`)
+        const why = limit.aborted ? 'it did not answer in time' : messageOf(error.cause ?? error)
+        throw errorOfStatus(undefined, `Devin could not be reached: ${why}`)
       })
     const what = route.replace(/\?.*/, '')
     if (response.ok) return parseReply(text || 'null', schema, `Devin's reply to ${what}`)

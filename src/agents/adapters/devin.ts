@@ -9,6 +9,7 @@ import { createProfile, deleteProfiles, findLeak } from './devin-isolation.js'
 const STARTING = ['new', 'claimed']
 const ENDED = ['exit', 'error']
 const DONE = ['finished', 'waiting_for_user', 'inactivity']
+const CUT_SHORT = ['error', 'user_request']
 const UNPAID = [
   ...['out_of_credits', 'out_of_quota', 'no_quota_allocation', 'payment_declined'],
   ...['usage_limit_exceeded', 'org_usage_limit_exceeded', 'total_session_limit_exceeded'],
@@ -117,7 +118,7 @@ function progressOf({ status, status_detail, acus_consumed: acus, structured_out
   if (UNPAID.includes(detail)) throw lasting('quota', `Devin stopped the session (${words})`)
   if (detail === 'waiting_for_approval') throw lasting('auth', 'Devin waits for an approval, which nobody can give')
   const isDone = status === 'exit' || DONE.includes(detail)
-  if (status === 'error' || detail === 'error' || (status === 'suspended' && !isDone))
+  if (status === 'error' || CUT_SHORT.includes(detail) || (status === 'suspended' && !isDone))
     throw lasting('overload', `Devin stopped the session (${words})`)
   const given = outputSchema.safeParse(output).data
   return {

@@ -1,7 +1,8 @@
 import path from 'node:path'
 import { oneLine } from '../../text.js'
 import { patiently, VendorError } from '../../vendors/failures.js'
-import { runClient } from '../../vendors/run-client.js'
+import { type ClientResult, runClient } from '../../vendors/run-client.js'
+import type { Access } from '../../vendors/vendor.js'
 import { writeTree } from '../../workspace/tree.js'
 import { healthUrlOf } from '../health.js'
 import type { AppHost } from './app-host.js'
@@ -16,7 +17,7 @@ export const docker: AppHost = {
   async findLack(_size, access) {
     const [compose, engine] = await Promise.all([
       runClient('docker', ['compose', 'version'], access, { limitSeconds: 30 }),
-      runClient('docker', ['version', '--format', '{{.Server.Version}}'], access, { limitSeconds: 30 }),
+      askEngine(access),
     ])
     const advice = 'or set BENCHMARK_APP_HOST=e2b'
     if (engine.kind === 'failed') {
@@ -34,6 +35,10 @@ export const docker: AppHost = {
       ...{ url: origin, address: hostname, port: Number(port) },
       compose: (args, variables, signal) =>
         runClient('docker', ['compose', ...args], access, { cwd, variables, signal }),
+      findOutage: async () =>
+        (await askEngine(access)).kind === 'done'
+          ? undefined
+          : { cause: 'overload', message: 'the Docker engine stopped during the hunt' },
     }
   },
 
@@ -45,4 +50,8 @@ export const docker: AppHost = {
       if (result.kind === 'failed') throw new VendorError('overload', `docker compose down failed: ${result.problem}`)
       return 'released' as const
     }, access),
+}
+
+function askEngine(access: Access): Promise<ClientResult> {
+  return runClient('docker', ['version', '--format', '{{.Server.Version}}'], access, { limitSeconds: 30 })
 }

@@ -109,7 +109,9 @@ test('each hunt on real Gitea gets its own seeded copy, and is graded against th
   const [[bug], [rejected]] = [labelsIn('ground-truth'), labelsIn('known-invalid')]
   const { username, password } = fs.readJsonSync(`${PUBLIC_HUNT_DATA}/gitea/fixture.json`)
   const ask = `curl -sf -u ${username}:${password} "$BASE_URL/api/v1/notifications`
-  const command = filing({ bug, rejected }, `${ask}/new"; ${ask}" -X PUT >/dev/null; ${ask}/new"`)
+  // An entry point of another public area.
+  const compare = `curl -sfo /dev/null "$BASE_URL/${username}/harbor-handbook/compare/main...docs/release-owners" || echo lost`
+  const command = filing({ bug, rejected }, `${ask}/new"; ${ask}" -X PUT >/dev/null; ${ask}/new"; ${compare}`)
   const project = createProject({
     'evals/gitea.eval.ts': `import { evalsFrom } from 'vitest-qa-bench'\nevalsFrom(${JSON.stringify(PUBLIC_HUNT_DATA)})\n`,
   })
