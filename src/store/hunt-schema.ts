@@ -14,7 +14,7 @@ export const bugReportSchema = z.object({
   reproSteps: z.array(z.string()),
 })
 
-const coverageSchema = z.object({ areasExplored: z.array(z.string()), limitations: z.array(z.string()) })
+export const coverageSchema = z.object({ areasExplored: z.array(z.string()), limitations: z.array(z.string()) })
 
 /** What the workspace does not show of a hunt. The findings themselves are among its changed files. */
 export const huntWorkSchema = coverageSchema.extend({
