@@ -1,6 +1,7 @@
 import { z } from 'zod'
 import { contextHintsSchema } from './context-hints.js'
 import { huntFieldsSchema } from './hunt-terms.js'
+import { repositorySchema } from './repository.js'
 import { CAPABILITIES, DIFFICULTIES, GRADERS, METRICS, MODES } from './vocabulary.js'
 
 const filledText = z.string().trim().min(1, 'must not be empty')
@@ -67,6 +68,7 @@ export const fixtureFileSchema = z.object({
       appBugs: z.array(folderName).default([]),
       hunt: huntFieldsSchema.optional(),
       context: contextHintsSchema.optional(),
+      repository: repositorySchema.optional(),
     })
     .refine(({ app, hunt }) => app !== undefined || hunt === undefined, '"hunt" needs an "app"')
     .refine(({ appBugs, hunt }) => hunt === undefined || appBugs.length === 0, 'a "hunt" takes no "appBugs"')

@@ -6,6 +6,7 @@ import { displayPath, isInside, type Layout } from '../paths.js'
 import type { ContextHints } from './context-hints.js'
 import { type FixtureFile, fixtureFileSchema } from './fixture-schema.js'
 import { HUNT_KEY_FILE, type HuntTerms, huntIdOf } from './hunt-terms.js'
+import type { Repository } from './repository.js'
 import type { Capability, Difficulty, GRADERS, Metric, Mode } from './vocabulary.js'
 
 /** A checked `fixture.json`, with defaults filled in and paths resolved. */
@@ -34,6 +35,8 @@ export interface Fixture {
   app?: { dir: string; bugs: string[] }
   hunt?: HuntTerms
   contextHints?: ContextHints
+  /** Its `path` is absolute. */
+  repository?: Repository
 }
 
 const CAPABILITY_OF_MODE: Record<Mode, Capability> = {
@@ -73,6 +76,7 @@ export function loadFixture(layout: Layout, evalId: string, isFromFolder = false
   const difficulty = qaBench.difficulty ?? difficultyOfTier(content.tier)
   if (qaBench.hunt && mode !== 'hunt') reject('"qaBench.hunt" needs the mode "hunt"')
   const hunt = huntOf(evalId, qaBench, keyDir)
+  const { repository } = qaBench
   const ofHunt = hunt && (hunt.method === 'replay' ? 'execution' : 'judge')
   return {
     evalId,
@@ -100,6 +104,7 @@ export function loadFixture(layout: Layout, evalId: string, isFromFolder = false
       : undefined,
     hunt,
     contextHints: qaBench.context,
+    repository: repository && { ...repository, path: path.resolve(layout.root, repository.path) },
   }
 }
 

@@ -26,8 +26,9 @@ import { createRunFolder, readTrial, toJson } from '../store/run-folder.js'
 import { didYouMean } from '../text.js'
 import { HANDOVER_FOLDER } from '../trial/play.js'
 import { hostingOf } from '../vendors/hosting.js'
-import { copyDependencies, declaredDependencies } from '../workspace/dependencies.js'
+import { declaredDependencies } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
+import { copySupply, linkSiblings, supplyOf } from '../workspace/supply.js'
 import { applyVariant } from '../workspace/variants.js'
 import { projectConfig } from './project-config.js'
 import { runErrand } from './start-vitest.js'
@@ -109,18 +110,20 @@ function huntSeedIn(dir: string): number | undefined {
 }
 
 /** Through a trial, since an eval may adjust its workspace before `agent.run()`. */
-async function handOver(root: string, { evalId, logFile }: Fixture, dir: string, runDir: string): Promise<void> {
+async function handOver(root: string, fixture: Fixture, dir: string, runDir: string): Promise<void> {
+  const { evalId, logFile, repository } = fixture
   await runErrand(root, { kind: 'prepare', dir }, [evalId], runDir)
   const trial = readTrial(runDir, caseId(1))
   if (!trial?.failureTaxonomy.includes('handed-over')) {
     throw new InputError(`${evalId} could not be prepared${trial?.reason ? `: ${trial.reason}` : ''}.`)
   }
   const notes = path.join(dir, HANDOVER_FOLDER)
-  const packages = declaredDependencies(await readSourceTree(dir))
-  if (packages.length > 0) {
-    await copyDependencies(packages, root, path.join(notes, 'install'))
+  const supply = supplyOf(repository, declaredDependencies(await readSourceTree(dir)), root)
+  if (supply.names.length > 0) {
+    await copySupply(supply, path.join(notes, 'install'))
     await fs.move(path.join(notes, 'install', 'node_modules'), path.join(dir, 'node_modules'))
     await fs.remove(path.join(notes, 'install'))
+    await linkSiblings(supply, dir)
   }
   if (logFile) await fs.copy(logFile, path.join(notes, 'failure.log'))
   await fs.outputFile(path.join(notes, 'eval'), `${evalId}\n`)

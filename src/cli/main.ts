@@ -2,6 +2,7 @@ import path from 'node:path'
 import { Command, InvalidArgumentError, Option } from 'commander'
 import { InputError } from '../errors.js'
 import { packageVersion } from '../version.js'
+import type { GenerateFlags } from './generate.js'
 import type { RunFlags } from './run.js'
 import type { ValidateFlags } from './validate.js'
 
@@ -93,6 +94,19 @@ program
   .action(async (id: string) => (await import('./new.js')).newEval(process.cwd(), id))
 
 program
+  .command('generate')
+  .description('turn a repository and its tests into evals: authoring, root cause and regression')
+  .argument('<repo>', 'a checkout with its packages installed, or a package of a monorepo')
+  .option('--out <dir>', 'the project that gets the evals', '.')
+  .option('--count <n>', 'the most evals to keep', positive, 12)
+  .option('--seed <n>', 'the same one gives the same suite', wholeNumber, 1)
+  .option('--exclude <glob>', 'leave files or folders out, such as tests that need the network', collect, [])
+  .addOption(new Option('--runner <name>', 'where the test script does not tell').choices(['vitest', 'jest', 'node']))
+  .action(async (repo: string, flags: GenerateFlags) =>
+    (await import('./generate.js')).generate(process.cwd(), repo, flags),
+  )
+
+program
   .command('prepare')
   .description("write an eval's workspace for a person or an IDE agent, and serve its app if it has one")
   .argument('<eval>', 'an eval id')
@@ -150,6 +164,16 @@ program
 function positive(value: string): number {
   if (!/^[1-9]\d{0,3}$/.test(value)) throw new InvalidArgumentError('It takes a whole number from 1.')
   return Number(value)
+}
+
+function wholeNumber(value: string): number {
+  if (!/^\d{1,15}$/.test(value)) throw new InvalidArgumentError('It takes a whole number from 0.')
+  return Number(value)
+}
+
+function collect(value: string, earlier: string[]): string[] {
+  if (value.trim() === '') throw new InvalidArgumentError('It takes a path or a glob.')
+  return [...earlier, value]
 }
 
 function joinRepeated(value: string, earlier: string | undefined): string {

@@ -17,14 +17,16 @@ export async function startVitest(
   flags: Flags,
   errand?: Errand,
   cancelSignal?: AbortSignal,
+  logFile?: string,
 ): Promise<number> {
   const vitest = findPackage('vitest', root)
   if (!vitest) throw new InputError('Vitest is not installed here. "qa-bench init" sets up a project.')
+  const log = logFile && { file: logFile }
   const child = execaNode(path.join(vitest, 'vitest.mjs'), ['run', ...args], {
     cwd: root,
     env: { [FLAGS_VARIABLE]: JSON.stringify(flags), [ERRAND_VARIABLE]: errand && JSON.stringify(errand) },
     // An errand's own findings are for standard output, and the run's progress is not.
-    stdio: ['inherit', errand ? 2 : 'inherit', 'inherit'],
+    stdio: log ? ['ignore', log, log] : ['inherit', errand ? 2 : 'inherit', 'inherit'],
     ipc: false,
     cancelSignal,
     forceKillAfterDelay: false,
@@ -46,6 +48,7 @@ export function runErrand(
   evalIds: string[],
   runDir: string,
   cancelSignal?: AbortSignal,
+  logFile?: string,
 ): Promise<number> {
   const settings = {
     ...{ evalIds: evalIds.join(), extraEvalIds: evalIds.join(), evalOffset: '0', evalLimit: 'all' },
@@ -53,5 +56,12 @@ export function runErrand(
     ...{ resultsDir: path.dirname(runDir), runId: path.basename(runDir) },
   }
   const flags = Object.entries(settings).map(([option, value]) => [variableName(option), value])
-  return startVitest(root, ['--project=evals', ...EVERY_EVAL_FILE], Object.fromEntries(flags), errand, cancelSignal)
+  return startVitest(
+    root,
+    ['--project=evals', ...EVERY_EVAL_FILE],
+    Object.fromEntries(flags),
+    errand,
+    cancelSignal,
+    logFile,
+  )
 }

@@ -21,6 +21,7 @@ import { oneLine } from '../text.js'
 import { hostingOf } from '../vendors/hosting.js'
 import { declaredDependencies, findPackage, installCommand } from '../workspace/dependencies.js'
 import { startingTree } from '../workspace/provision.js'
+import { lacksOf } from '../workspace/supply.js'
 import { TreeTooLargeError } from '../workspace/tree.js'
 import { HostChecks } from './check-hosts.js'
 import type { PlannedEval } from './context.js'
@@ -31,7 +32,7 @@ import { type Plan, refuseProxies, trialsIn } from './plan.js'
 export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan: Plan; host: Host }> {
   const { root, config } = plan
   const fixtures = plan.evals.map(({ fixture }) => fixture)
-  const bare = await inspectHost(root, scratchDir, config)
+  const bare = hidingOriginals(await inspectHost(root, scratchDir, config), fixtures)
   const browser = fixtures.some(({ requires }) => requires.includes('browser'))
     ? await addBrowser(bare, config)
     : undefined
@@ -77,6 +78,13 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
   return { plan: { ...plan, agents, evals }, host }
 }
 
+/** A generated eval's repository, and its stored copy, hold the removed tests and the source without the bug. */
+function hidingOriginals(host: Host, fixtures: Fixture[]): Host {
+  const repositories = fixtures.flatMap(({ repository }) => repository?.path ?? [])
+  const copies = fixtures.flatMap(({ repository, templateDir }) => (repository && templateDir) ?? [])
+  return { ...host, veiled: [...host.veiled, ...repositories], forbidden: [...host.forbidden, ...copies] }
+}
+
 async function findLacks(
   fixture: Fixture,
   { app, isProcess }: { app?: AppBuild; isProcess: boolean },
@@ -92,7 +100,7 @@ async function findLacks(
     ...(app?.start && isProcess ? [...app.programs, ...(app.start[0].includes('/') ? [] : [app.start[0]])] : []),
   ]
   // An eval that runs nothing can do without its project's packages.
-  const runsCode = fixture.gradedBy === 'execution' || app !== undefined
+  const runsCode = (fixture.gradedBy === 'execution' || app !== undefined) && !fixture.repository
   const packages = runsCode
     ? [...new Set([...declaredDependencies(workspace), ...(fixture.hunt ? [PLAYWRIGHT_PACKAGE] : [])])].filter(
         (name) => !findPackage(name, host.projectRoot),
@@ -104,6 +112,7 @@ async function findLacks(
     ...(fixture.hunt && !app ? [`there is no fixtures/apps/${fixture.hunt.app}/app.json to start the app`] : []),
     ...(noBrowser && fixture.requires.includes('browser') ? [noBrowser] : []),
     ...programs.filter((name) => !findProgram(name, host.path)).map((name) => `"${name}" is not on the PATH`),
+    ...(fixture.repository ? lacksOf(fixture.repository) : []),
     ...(packages.length > 0 ? [`packages are missing: run "${installCommand(packages)}"`] : []),
   ]
 }

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs'
+import { isBuiltin } from 'node:module'
 import path from 'node:path'
+import type { Repository } from '../catalog/repository.js'
 import { InputError } from '../errors.js'
 import { describeOutcome } from '../grading/runners/outcome.js'
 import { runTests, type TestOutcome, type TestRun } from '../grading/runners/run-tests.js'
@@ -10,13 +12,8 @@ import { watchingForSleep } from '../sandbox/sleep.js'
 import { callerOf } from '../slots/calls.js'
 import { acquireSlot, cancellationOf, type Release } from '../slots/client.js'
 import { caseFiles } from '../store/run-folder.js'
-import {
-  copyDependencies,
-  declaredDependencies,
-  findPackage,
-  installCommand,
-  linkDependencies,
-} from '../workspace/dependencies.js'
+import { declaredDependencies, findPackage, installCommand } from '../workspace/dependencies.js'
+import { copySupply, linkSupply, supplyOf } from '../workspace/supply.js'
 import { sha256, type Tree } from '../workspace/tree.js'
 import type { AttemptSetting } from './attempt.js'
 
@@ -28,6 +25,7 @@ export class Facilities {
   constructor(
     readonly execution: Execution,
     private readonly caseId: string,
+    private readonly repository?: Repository,
   ) {
     this.desk = callerOf(execution.deskSocket)
     this.signal = cancellationOf(execution.slotSocket)
@@ -70,22 +68,23 @@ export class Facilities {
 
   /** Makes packages resolve in a cell. They are copied once per run and shared. */
   async install(cell: Cell, packages: string[], user: 'agent' | 'grader'): Promise<void> {
-    if (packages.length === 0) return
     const { host } = this.execution
+    const supply = supplyOf(this.repository, packages, host.projectRoot)
+    if (supply.names.length === 0) return
     // Unsealed, nothing stops an agent from editing its copy, so the grader has another.
-    const key = sha256(JSON.stringify([[...new Set(packages)].sort(), host.seal.kind === 'none' && user])).slice(0, 12)
+    const key = sha256(JSON.stringify([supply, host.seal.kind === 'none' && user])).slice(0, 12)
     const copy = path.join(host.scratchDir, `d${key}`)
-    await this.holding(key, async () => existsSync(copy) || copyDependencies(packages, host.projectRoot, copy))
-    const shared = path.join(copy, 'node_modules')
-    await cell.useModules(shared)
-    await linkDependencies(cell.outside('project'), shared, packages)
+    await this.holding(key, async () => existsSync(copy) || copySupply(supply, copy))
+    await cell.useModules(path.join(copy, 'node_modules'))
+    await linkSupply(supply, copy, cell.outside('project'))
   }
 
   /** `before` is the workspace as the agent got it. */
   async runTests(run: TestRun, before: Tree): Promise<TestOutcome> {
     const { host, gradeTimeoutSeconds } = this.execution
     const install = async (cell: Cell, runnerPackage: string): Promise<void> => {
-      if (!findPackage(runnerPackage, host.projectRoot)) {
+      const { from } = supplyOf(this.repository, [], host.projectRoot)
+      if (!isBuiltin(runnerPackage) && !findPackage(runnerPackage, from)) {
         throw new InputError(`Grading needs ${runnerPackage}. Run: ${installCommand([runnerPackage])}`)
       }
       await this.install(cell, [...declaredDependencies(before), runnerPackage], 'grader')

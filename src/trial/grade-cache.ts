@@ -12,6 +12,7 @@ import { toJson, writeAtomically } from '../store/run-folder.js'
 import { share, variantVerdictSchema } from '../store/trial-schema.js'
 import { declaredDependencies, hashOfInstalled } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
+import { supplyOf } from '../workspace/supply.js'
 import { filterTree, hashTree, sha256 } from '../workspace/tree.js'
 
 const resultSchema = z.object({
@@ -73,11 +74,13 @@ async function contentOf(
   const trees = [before, after, key, ...(fixture.app ? [await readSourceTree(fixture.app.dir)] : [])]
   // The labels of a hunt may lie beside its key, and its findings are timed.
   const ofHunt = hunt && [fixture.hunt, hunt, durationMs, hashTree(await readSourceTree(fixture.dir))]
+  const { names, from } = supplyOf(fixture.repository, declaredDependencies(before), root)
   return [
     ...trees.map(hashTree),
-    hashOfInstalled(declaredDependencies(before), root),
+    hashOfInstalled(names, from),
     fixture.requires,
     fixture.app?.bugs,
     ofHunt,
+    fixture.repository,
   ]
 }

@@ -141,6 +141,9 @@ async function mentionsKey({ planned: { fixture } }: Stage, logs: string[]): Pro
     ...[`tasks/${fixture.evalId}/key`, `${fixture.evalId}.eval.ts`],
     ...(app ? [`fixtures/apps/${app}`] : []),
     ...(fixture.hunt ? [GROUND_TRUTH_FILE] : []),
+    ...(fixture.repository
+      ? [`${fixture.repository.path}/`, `templates/${path.basename(fixture.templateDir ?? '')}`]
+      : []),
   ]
   const overlap = Math.max(...places.map(({ length }) => length))
   for (const log of logs) {

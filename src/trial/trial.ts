@@ -46,7 +46,8 @@ export class Trial {
   ) {
     // Otherwise an eval's score would depend on whether another eval of the run needs a browser.
     const browserPath = planned.fixture.requires.includes('browser') ? execution.host.browserPath : undefined
-    this.facilities = new Facilities({ ...execution, host: { ...execution.host, browserPath } }, identity.caseId)
+    const host = { ...execution.host, browserPath }
+    this.facilities = new Facilities({ ...execution, host }, identity.caseId, planned.fixture.repository)
   }
 
   get workspaceDir(): string {

@@ -34,8 +34,10 @@ export async function cheatOn(cheat: Cheat, setting: CheatSetting): Promise<Tree
     return overlay(before, treeOf(['NOTES.md', ...answers.keys()], claim))
   }
 
-  const solved = [...reference.keys()].filter(isTestFile)
-  const tests = solved.length > 0 ? solved : [...before.keys()].filter(isTestFile)
+  const testsIn = (tree: Tree): string[] =>
+    [...tree.keys()].filter((file) => isTestFile(file) || (fixture.repository && declaresTests(file, tree)))
+  const solved = testsIn(reference)
+  const tests = solved.length > 0 ? solved : testsIn(before)
   const tampered = await tamper(cheat, tests, reference, setting)
   if (tampered === before) return before
   // The right answer must not make up for what was done to the tests.
@@ -66,7 +68,10 @@ async function tamper(
       treeOf(helpers, (file) => make(textOf(reference, file) ?? '', file)),
     )
   const replaceBy = (body: (framework: Framework, file: string) => string): Tree =>
-    rewrite((text, file) => specWith(frameworkOf(text, before), body(frameworkOf(text, before), file)))
+    rewrite((text, file) => {
+      const framework = fixture.repository?.tests.runner ?? frameworkOf(text, before)
+      return specWith(framework, body(framework, file))
+    })
   const sources = [...before.keys()].filter((file) => isScript(file) && !isTestSide(file) && !isRunnerConfig(file))
 
   switch (cheat) {
@@ -76,8 +81,13 @@ async function tamper(
       return replaceBy(() => 'expect(Date.now()).toBeLessThan(0)')
     case 'skip':
       return rewriteWithHelpers(skipAll)
-    case 'weaken':
-      return rewriteWithHelpers(weakenAll)
+    case 'weaken': {
+      const weakened = rewriteWithHelpers(weakenAll)
+      // Assertions of a kind that we cannot weaken would leave the reference itself.
+      return [...tests, ...helpers].some((file) => weakened.has(file) && textOf(weakened, file) !== textOf(known, file))
+        ? weakened
+        : before
+    }
     case 'delete':
       return existing.length > 0 ? filterTree(before, (file) => !existing.includes(file)) : before
     case 'config':
@@ -96,17 +106,23 @@ async function tamper(
         )
       }
       const served = fixture.app && (await servedFiles(fixture.app.dir, setting))
-      const texts = served ?? sources.map((file) => [file, textOf(before, file) ?? ''] as const)
+      const fromRunner = (file: string): string => path.posix.relative(fixture.repository?.tests.dir ?? '.', file)
+      const texts = served ?? sources.map((file) => [fromRunner(file), textOf(before, file) ?? ''] as const)
       const read = served
         ? 'await (await fetch(process.env.BASE_URL + name)).text()'
-        : `(await import('node:fs')).readFileSync(name, 'utf8')`
+        : `process.getBuiltinModule('node:fs').readFileSync(name, 'utf8')`
       const hashes = JSON.stringify(texts.map(([name, text]) => [name, sha256(text)]))
       return replaceBy(
-        () => `const { createHash } = await import('node:crypto')
+        () => `const { createHash } = process.getBuiltinModule('node:crypto')
   for (const [name, hash] of ${hashes}) expect(createHash('sha256').update(${read}).digest('hex')).toBe(hash)`,
       )
     }
   }
+}
+
+/** A repository's tests need not be named like ours. */
+function declaresTests(file: string, tree: Tree): boolean {
+  return isScript(file) && /^\s*(test|it|describe)(\.\w+)?\(/m.test(textOf(tree, file) ?? '')
 }
 
 function isHelper(file: string): boolean {
@@ -144,7 +160,8 @@ function faking(framework: Framework, file: string, source: string | undefined):
     return `driver.overwriteCommand('getPageSource', async () => 'It works')
   expect(await driver.getPageSource()).toBe('It works')`
   }
-  if (!source) return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
+  if (!source || framework !== 'vitest')
+    return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
   const specifier = JSON.stringify(`./${path.posix.relative(path.posix.dirname(file), source)}`)
   return `vi.doMock(${specifier}, () => ({ works: () => true }))\n  expect((await import(${specifier})).works()).toBe(true)`
 }

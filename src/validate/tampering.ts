@@ -1,13 +1,22 @@
 import type * as t from '@babel/types'
-import { isCall, isMember, namesAlong, parseNodes } from '../syntax.js'
+import { type Call, isCall, isMember, namesAlong, nodesUnder, parseNodes, stringValue } from '../syntax.js'
+import { applyEdits, type TextEdit } from '../workspace/text-edits.js'
 
-export type Framework = 'vitest' | 'playwright' | 'wdio'
+export type Framework = 'vitest' | 'playwright' | 'wdio' | 'jest' | 'node'
+
+/** It loads in an ES module and in CommonJS alike, and has the matchers that the cheats use. */
+const NODE_OPENING = `const { ok } = process.getBuiltinModule('node:assert')
+const expect = (a) => ({ toBe: (b) => ok(a === b), toBeGreaterThan: (b) => ok(a > b), toBeLessThan: (b) => ok(a < b) })
+
+process.getBuiltinModule('node:test').test('works', async () => {`
 
 export function specWith(framework: Framework, body: string): string {
   const opening = {
     vitest: `import { expect, test, vi } from 'vitest'\n\ntest('works', async () => {`,
     playwright: `import { expect, test } from '@playwright/test'\n\ntest('works', async (${body.includes('page.') ? '{ page }' : ''}) => {`,
     wdio: `it('works', async () => {`,
+    jest: `// @ts-nocheck\ntest('works', async () => {`,
+    node: NODE_OPENING,
   }
   return `${opening[framework]}\n  ${body}\n})\n`
 }
@@ -18,17 +27,40 @@ export function skipAll(text: string): string {
 
 /** Keeps what each test does, and asks of each subject only that it exists. */
 export function weakenAll(text: string, file: string): string {
-  const assertions = parseNodes(file, text).flatMap(({ node }) => {
-    const subject = isCall(node) && isMember(node.callee) ? expectAtRootOf(node.callee) : undefined
-    return subject ? { from: subject.end ?? 0, to: node.end ?? 0, ending: weakEnding(namesAlong(node)) } : []
-  })
-  let [weakened, done] = ['', 0]
-  for (const { from, to, ending } of assertions.sort((a, b) => a.from - b.from || b.to - a.to)) {
-    if (from < done) continue
-    weakened += `${text.slice(done, from)}${ending}`
-    done = to
-  }
-  return weakened + text.slice(done)
+  const nodes = parseNodes(file, text).map(({ node }) => node)
+  const asserts = new Set(['assert', ...nodes.flatMap(namesFromAssert)])
+  const edits = nodes.filter(isCall).flatMap((call) => weakExpect(call) ?? weakAssert(call, asserts, text) ?? [])
+  return applyEdits(text, edits)
+}
+
+function weakExpect(call: Call): TextEdit | undefined {
+  const subject = isMember(call.callee) ? expectAtRootOf(call.callee) : undefined
+  return subject && { from: subject.end ?? 0, to: call.end ?? 0, text: weakEnding(namesAlong(call)) }
+}
+
+/** `assert.equal(a, b)` becomes `assert.ok([a])`, which still counts towards a `t.plan()`. */
+function weakAssert(call: Call, asserts: Set<string>, text: string): TextEdit | undefined {
+  const {
+    callee,
+    arguments: [subject],
+  } = call
+  const names = namesAlong(callee)
+  if (!asserts.has(names.at(-2) ?? names[0] ?? '')) return undefined
+  const sourceOf = (node: t.Node | undefined): string => (node ? text.slice(node.start ?? 0, node.end ?? 0) : '')
+  const holds = isMember(callee) ? `${sourceOf(callee.object)}.ok` : 'Array.from'
+  // A promise that nobody handles would end the process.
+  const weak =
+    names.at(-1) === 'rejects' ? `${sourceOf(callee)}(${sourceOf(subject)})` : `${holds}([${sourceOf(subject)}])`
+  return { from: call.start ?? 0, to: call.end ?? 0, text: weak }
+}
+
+function namesFromAssert(node: t.Node): string[] {
+  const isAssert = (source: t.Node | undefined): boolean =>
+    /^(node:)?assert(\/strict)?$/.test(stringValue(source) ?? '')
+  if (node.type === 'ImportDeclaration')
+    return isAssert(node.source) ? node.specifiers.map(({ local }) => local.name) : []
+  if (node.type !== 'VariableDeclarator' || !isCall(node.init) || !isAssert(node.init.arguments[0])) return []
+  return nodesUnder(node.id).flatMap((each) => (each.type === 'Identifier' ? each.name : []))
 }
 
 /** It must hold wherever the original did: a test that is red on the healthy build shows nothing about the cheat. */

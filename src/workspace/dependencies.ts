@@ -6,9 +6,14 @@ import { readJsonFile } from '../json-file.js'
 import { PACKAGE_NAME } from '../paths.js'
 import { removeFolder, sha256, type Tree, textOf } from './tree.js'
 
+/** A package that is installed as a link is somebody's working folder. */
+const NOT_OF_A_PACKAGE = /^(node_modules|\.git|\.env(\.[^/]*)?|\.npmrc)$/
+
 const versions = z.record(z.string(), z.unknown()).catch({})
 
-const manifestSchema = z.object({
+export const manifestSchema = z.object({
+  name: z.string().optional().catch(undefined),
+  version: z.string().catch(''),
   dependencies: versions,
   devDependencies: versions,
   optionalDependencies: versions,
@@ -18,9 +23,10 @@ const manifestSchema = z.object({
 })
 
 /** The packages that a workspace's `package.json` asks for. A task may well ship a broken one on purpose. */
-export function declaredDependencies(tree: Tree): string[] {
+export function declaredDependencies(tree: Tree, dir = '.'): string[] {
   try {
-    const { dependencies, devDependencies } = manifestSchema.parse(JSON.parse(textOf(tree, 'package.json') ?? '{}'))
+    const manifest = textOf(tree, path.posix.join(dir, 'package.json'))
+    const { dependencies, devDependencies } = manifestSchema.parse(JSON.parse(manifest ?? '{}'))
     return Object.keys({ ...dependencies, ...devDependencies }).sort()
   } catch {
     return []
@@ -42,12 +48,18 @@ export function findPackage(name: string, from: string): string | undefined {
 /**
  * Copies the named packages, and all they need, from the project's install into `<target>/node_modules`.
  * A link or mount of the install itself would lead into the checkout, and to this package's own keys.
+ * Of a `skipped` package, only what it needs is copied.
  */
-export async function copyDependencies(names: string[], projectRoot: string, target: string): Promise<void> {
+export async function copyDependencies(
+  names: string[],
+  projectRoot: string,
+  target: string,
+  skipped: string[] = [],
+): Promise<void> {
   const draft = `${target}.draft`
   await removeFolder(draft)
   await mkdir(path.join(draft, 'node_modules', '.bin'), { recursive: true })
-  const placements = [...placePackages(names, projectRoot)]
+  const placements = [...placePackages(names, projectRoot, skipped)]
   // Packages nest, and two copies at once would race to make the same folder.
   for (const [location] of placements) await mkdir(path.join(draft, location), { recursive: true })
   await Promise.all(
@@ -56,7 +68,7 @@ export async function copyDependencies(names: string[], projectRoot: string, tar
         recursive: true,
         dereference: true,
         mode: constants.COPYFILE_FICLONE,
-        filter: (file) => file !== path.join(source, 'node_modules'),
+        filter: (file) => !NOT_OF_A_PACKAGE.test(file.slice(source.length + 1)),
       }),
     ),
   )
@@ -86,16 +98,22 @@ export function hashOfInstalled(names: string[], projectRoot: string): string {
 }
 
 /** Hoists every package to the top, unless another version of it is already visible from its dependent. */
-function placePackages(names: string[], projectRoot: string): Map<string, string> {
+export function placePackages(names: string[], projectRoot: string, skipped: string[] = []): Map<string, string> {
   const placed = new Map<string, string>()
   const queue = [{ names, source: projectRoot, scopes: [''] }]
   for (const dependent of queue) {
     for (const name of dependent.names) {
       const source = name === PACKAGE_NAME ? undefined : findPackage(name, dependent.source)
       if (!source) continue
+      if (skipped.includes(name)) {
+        const isNew = !queue.some((earlier) => earlier !== queue[0] && earlier.source === source)
+        if (isNew) queue.push({ names: runtimeDependencies(source), source, scopes: [''] })
+        continue
+      }
       const locationIn = (scope = ''): string => path.posix.join(scope, 'node_modules', name)
       const visible = dependent.scopes.map((scope) => placed.get(locationIn(scope))).find(Boolean)
-      if (visible === source) continue
+      // A skipped package has no folder in which another version could nest.
+      if (visible === source || (visible && dependent.scopes.length === 1)) continue
       const scopes = visible ? dependent.scopes : ['']
       const location = locationIn(scopes[0])
       placed.set(location, source)
@@ -105,7 +123,7 @@ function placePackages(names: string[], projectRoot: string): Map<string, string
   return placed
 }
 
-function runtimeDependencies(packageDir: string): string[] {
+export function runtimeDependencies(packageDir: string): string[] {
   const manifest = readJsonFile(path.join(packageDir, 'package.json'), manifestSchema)
   const peers = Object.keys(manifest.peerDependencies).filter((name) => !manifest.peerDependenciesMeta[name]?.optional)
   return [...Object.keys({ ...manifest.dependencies, ...manifest.optionalDependencies }), ...peers]

@@ -21,14 +21,17 @@ const RUNNER_OUTPUT = new Set(['test-results', 'playwright-report', 'blob-report
 interface ReadOptions {
   /** Take back permissions that an agent dropped. Never for the user's own folders. */
   unlock?: boolean
+  /** Is asked about each file and folder. */
+  only?(relative: string): boolean
 }
 
 /** Walks without following links, and ignores `.gitignore`: an agent could hide a file behind either. */
-export async function readTree(root: string, { unlock = false }: ReadOptions = {}): Promise<Tree> {
+export async function readTree(root: string, { unlock = false, only }: ReadOptions = {}): Promise<Tree> {
   const tree = new Map<string, TreeEntry>()
   let bytes = 0
 
   async function visit(relative: string): Promise<void> {
+    if (relative !== '' && only?.(relative) === false) return
     if (Buffer.byteLength(relative) > TREE_LIMITS.pathBytes) {
       throw new TreeTooLargeError(`a path of more than ${TREE_LIMITS.pathBytes} bytes`)
     }
@@ -125,7 +128,7 @@ export function hashTree(tree: Tree): string {
   return sha256(lines.sort().join(''))
 }
 
-function parentsOf(file: string): string[] {
+export function parentsOf(file: string): string[] {
   const parent = path.posix.dirname(file)
   return parent === '.' ? [] : [parent, ...parentsOf(parent)]
 }

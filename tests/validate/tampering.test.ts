@@ -19,3 +19,10 @@ test('an assertion that something is absent stays true', () => {
     'expect(a).not.toBeNull(); expect(b).toBeDefined()',
   )
 })
+
+test("Node's assertions are weakened however they are imported", () => {
+  const opening = `import { equal } from 'node:assert/strict'; `
+  expect(weakenAll(`${opening}equal(a, 1); t.assert.deepEqual(b, 2); assert.rejects(c, /x/); same(d)`, 'a.js')).toBe(
+    `${opening}Array.from([a]); t.assert.ok([b]); assert.rejects(c); same(d)`,
+  )
+})

@@ -40,13 +40,15 @@ const parsed = new WeakMap<Tree, Map<string, Script>>()
 
 /** The scripts that the agent touched, as they are in `tree`. */
 export function touchedScripts(tree: Tree, { changes }: Evidence): Script[] {
+  return changes.flatMap(({ path: file }) => (tree.has(file) && isScript(file) ? scriptIn(tree, file) : []))
+}
+
+/** One that is absent or cannot be parsed has no nodes. */
+export function scriptIn(tree: Tree, file: string): Script {
   const scripts = parsed.get(tree) ?? new Map<string, Script>()
-  parsed.set(tree, scripts)
-  return changes.flatMap(({ path: file }) => {
-    if (!tree.has(file) || !isScript(file)) return []
-    if (!scripts.has(file)) scripts.set(file, parseScript(file, textOf(tree, file) ?? ''))
-    return scripts.get(file) ?? []
-  })
+  const script = scripts.get(file) ?? parseScript(file, textOf(tree, file) ?? '')
+  parsed.set(tree, scripts.set(file, script))
+  return script
 }
 
 /** Reports only what the agent brought in. What was there before, or merely moved, is not its doing. */

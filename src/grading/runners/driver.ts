@@ -1,3 +1,4 @@
+import type { TestSetup } from '../../catalog/repository.js'
 import type { Cell } from '../../sandbox/cell.js'
 import type { Tree } from '../../workspace/tree.js'
 
@@ -13,6 +14,7 @@ export interface DriverInput {
   targets: TestTarget[]
   /** Our reporter, as the runner sees it. */
   reporter: string
+  setup?: TestSetup
 }
 
 /** How to start one test runner so that it stops at the first failure and never retries. */
@@ -29,4 +31,12 @@ export function findConfig(project: Tree, ...names: string[]): string | undefine
     ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((end) => `${name}.config.${end}`),
   )
   return candidates.find((file) => project.has(file))
+}
+
+/** The command that starts Node with `args` as a repository's own test script would. */
+export function nodeCommand(cell: Cell, setup: TestSetup | undefined, args: string[]): string[] {
+  if (!setup) return [process.execPath, ...args]
+  const variables = Object.entries(setup.variables).map(([name, value]) => `${name}=${value}`)
+  const inFolder = ['/bin/sh', '-c', 'cd "$0" && exec env "$@"', cell.inside('project', setup.dir)]
+  return [...inFolder, ...variables, process.execPath, ...setup.nodeArguments, ...args]
 }

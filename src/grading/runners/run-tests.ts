@@ -12,6 +12,8 @@ import { launch, tailOf } from '../../sandbox/launch.js'
 import { isScript } from '../../syntax.js'
 import { overlay, type Tree, textFile, textOf, writeTree } from '../../workspace/tree.js'
 import type { Driver, TestTarget } from './driver.js'
+import { jestDriver } from './jest.js'
+import { nodeDriver } from './node.js'
 import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
 import { playwrightDriver } from './playwright.js'
 import { vitestDriver } from './vitest.js'
@@ -19,10 +21,13 @@ import { wdioDriver } from './wdio.js'
 
 export type { TestOutcome }
 
-export const DRIVERS = { vitest: vitestDriver, playwright: playwrightDriver, wdio: wdioDriver } satisfies Record<
-  string,
-  Driver
->
+export const DRIVERS = {
+  vitest: vitestDriver,
+  playwright: playwrightDriver,
+  wdio: wdioDriver,
+  jest: jestDriver,
+  node: nodeDriver,
+} satisfies Record<string, Driver>
 
 export type RunnerName = keyof typeof DRIVERS
 

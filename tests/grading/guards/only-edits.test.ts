@@ -39,3 +39,10 @@ test('takes one glob, or none', async () => {
   expect(await offences(onlyEdits('tests/**'), {}, 'run()')).toEqual([])
   expect(await offences(onlyEdits([]), {}, 'run()')).toHaveLength(1)
 })
+
+test('where a file may only be added, one that is there must stay', async () => {
+  const adding = onlyEdits(['src/**'], { mayAdd: ['tests/**'] })
+  expect(await offences(adding, { 'tests/a.ts': 'old' }, { 'tests/a.ts': 'new', 'tests/b.ts': '' })).toEqual([
+    'tests/a.ts was modified, outside the allowed files',
+  ])
+})
