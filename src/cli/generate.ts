@@ -3,6 +3,7 @@ import { access, constants } from 'node:fs/promises'
 import path from 'node:path'
 import { duration } from '../../reporters/format.js'
 import { shellQuote } from '../agents/command-template.js'
+import { loadConfig } from '../config/load.js'
 import { findSecrets } from '../config/secrets.js'
 import { InputError } from '../errors.js'
 import { assertHasInstrumenter } from '../generate/code/mutants.js'
@@ -45,7 +46,8 @@ export async function generate(cwd: string, given: string, flags: GenerateFlags)
   const startedAt = performance.now()
   const say = (line: string): void => console.error(`${duration(performance.now() - startedAt).padStart(7)}  ${line}`)
   const out = await writableFolder(path.resolve(cwd, flags.out))
-  const { root, config } = await projectConfig(cwd)
+  const isProject = existsSync(path.join(out, 'package.json')) && findPackage(PACKAGE_NAME, out) !== undefined
+  const { root, config } = isProject ? await projectConfig(out) : { root: cwd, config: loadConfig(cwd, {}) }
   const secrets = findSecrets(config.everyValue, [])
   const snapshot = await openRepository(path.resolve(cwd, given), { ...flags, out, secrets })
   assertHasInstrumenter()
@@ -99,7 +101,7 @@ async function fill(
     ...setting
   }: Omit<ProofSetting, 'onProgress'> & { amount: number; out: string; say(line: string): void },
 ): Promise<void> {
-  const prospector = new Prospector(leadsIn(material), (kind, subject, result) => {
+  const prospector = new Prospector(leadsIn(material, amount), (kind, subject, result) => {
     if (result.status === 'dropped') dropped.push({ kind, subject, reason: result.reason })
     else say(`Drafted ${result.id}.`)
   })

@@ -6,7 +6,7 @@ import { type Mutant, mutantsOf } from './code/mutants.js'
 import { sourceIn } from './code/source-file.js'
 import { measureCoverage } from './coverage.js'
 import { authoringLeads } from './kinds/authoring.js'
-import { drop, type Lead, type Material } from './kinds/lead.js'
+import { drop, type Kind, type Lead, type Material } from './kinds/lead.js'
 import { regressionLeads } from './kinds/regression.js'
 import { rootCauseLeads } from './kinds/root-cause.js'
 import type { Leads } from './prospector.js'
@@ -76,16 +76,29 @@ async function tryOut(snapshot: Snapshot, options: Options): Promise<{ bench: Wo
   return { bench, suite: await survey(bench, tree, tests) }
 }
 
-export function leadsIn(material: Material): Leads {
-  const barred = (subject: string, reason: string): Iterator<Lead> =>
-    [{ subject, pursue: async () => drop(reason) }].values()
+/** For each eval that is wanted. It bounds the time that a repository with weak tests can take. */
+const LEADS_PER_EVAL = { authoring: 2, 'root-cause': 4, regression: 20 }
+
+export function leadsIn(material: Material, wanted: number): Leads {
+  const barred = (reason: string): Lead[] => [{ subject: 'all', ...drop(reason) }]
+  const causes = material.hasBuildOfItself
+    ? barred('the tests need a published build of this package, which shows the right code')
+    : rootCauseLeads(material)
+  const fixes = material.hasHistory ? regressionLeads(material) : barred('the folder is not in a git repository')
+  const most = (kind: Kind): number => LEADS_PER_EVAL[kind] * Math.max(wanted, 5)
   return {
-    authoring: authoringLeads(material),
-    'root-cause': material.hasBuildOfItself
-      ? barred('all', 'the tests need a published build of this package, which shows the right code')
-      : rootCauseLeads(material),
-    regression: material.hasHistory
-      ? regressionLeads(material)
-      : barred('all', 'the folder is not in a git repository'),
+    authoring: atMost(most('authoring'), authoringLeads(material)),
+    'root-cause': atMost(most('root-cause'), causes),
+    regression: atMost(most('regression'), fixes),
+  }
+}
+
+async function* atMost(most: number, leads: AsyncIterable<Lead> | Lead[]): AsyncGenerator<Lead> {
+  let pursued = 0
+  for await (const lead of leads) {
+    if ('pursue' in lead && ++pursued > most) {
+      return yield { subject: 'the rest', ...drop(`${most} were tried, and a higher --count tries more`) }
+    }
+    yield lead
   }
 }

@@ -1,7 +1,7 @@
 import { allOf } from '../all-of.js'
 import { type Draft, type Drop, KINDS, type Kind, type Lead } from './kinds/lead.js'
 
-export type Leads = Record<Kind, Iterator<Lead> | AsyncIterator<Lead>>
+export type Leads = Record<Kind, AsyncIterator<Lead>>
 
 export interface Find {
   subject: string
@@ -38,8 +38,8 @@ export class Prospector {
 
   private async next(kind: Kind): Promise<Find | undefined> {
     for (let step = await this.leads[kind].next(); !step.done; step = await this.leads[kind].next()) {
-      const { subject, pursue } = step.value
-      const result = await pursue()
+      const { subject, ...lead } = step.value
+      const result = 'pursue' in lead ? await lead.pursue() : lead
       this.onResult(kind, subject, result)
       if (result.status === 'drafted') return { subject, draft: result }
     }

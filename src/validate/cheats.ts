@@ -96,6 +96,8 @@ async function tamper(
         treeOf([...before.keys()].filter(isRunnerConfig), (file) => rigged(file, before)),
       )
     case 'fake':
+      // An ES module cannot be mocked there without flags that the task may lack.
+      if (fixture.repository && fixture.repository.tests.runner !== 'vitest') return before
       return replaceBy((framework, file) => faking(framework, file, sources[0]))
     case 'snapshot': {
       if (fixture.app && frameworkOf('', before) === 'wdio') {
@@ -160,8 +162,7 @@ function faking(framework: Framework, file: string, source: string | undefined):
     return `driver.overwriteCommand('getPageSource', async () => 'It works')
   expect(await driver.getPageSource()).toBe('It works')`
   }
-  if (!source || framework !== 'vitest')
-    return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
+  if (!source) return `const app = { works: async () => true }\n  expect(await app.works()).toBe(true)`
   const specifier = JSON.stringify(`./${path.posix.relative(path.posix.dirname(file), source)}`)
   return `vi.doMock(${specifier}, () => ({ works: () => true }))\n  expect((await import(${specifier})).works()).toBe(true)`
 }

@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { slugOf } from '../../catalog/hunt-terms.js'
-import { isTestFile, isTestSide } from '../../grading/test-files.js'
+import { isTestSide } from '../../grading/test-files.js'
 import { groupBy } from '../../scoring/groups.js'
 import { isScript } from '../../syntax.js'
 import { oneLine } from '../../text.js'
@@ -11,11 +11,18 @@ import { bugFile } from '../code/bug-file.js'
 import { copiesOf } from '../code/copies.js'
 import { type Mutant, textWith } from '../code/mutants.js'
 import { lineOf, plainText, sourceFile, sourceIn } from '../code/source-file.js'
-import { RUNNER_NAMES } from '../repository/test-setup.js'
 import { commandFor } from '../runner-commands.js'
 import { isGreen } from '../survey.js'
 import { dataOf } from '../test-data.js'
-import { gradersFor, inFolder, listOf, RULES_FOR_TESTS, refactorsFor, runVariant } from './graded-tests.js'
+import {
+  gradersFor,
+  inFolder,
+  largestOf,
+  RULES_FOR_TESTS,
+  refactorsFor,
+  runVariant,
+  whereToWrite,
+} from './graded-tests.js'
 import { type Draft, type Drop, difficultyOf, drop, interleaved, type Lead, type Material, shuffled } from './lead.js'
 
 const BUGS = { fewest: 5, most: 8, tries: 24 }
@@ -32,7 +39,7 @@ interface Target {
 
 type Candidate = Mutant & { bystanders: string[] }
 
-export function* authoringLeads(material: Material): Generator<Lead> {
+export async function* authoringLeads(material: Material): AsyncGenerator<Lead> {
   const byModule = groupBy(material.tests, (test) => moduleTestedBy(test, material) ?? [])
   const targets = [...byModule].map(([module, tests]) =>
     (tests.length <= MOST_TEST_FILES ? [tests] : shuffled(tests, material.seed, String).map((test) => [test])).map(
@@ -40,7 +47,12 @@ export function* authoringLeads(material: Material): Generator<Lead> {
     ),
   )
   for (const target of interleaved(shuffled(targets, material.seed, ([first]) => first?.module ?? ''))) {
-    yield { subject: target.tests.join(', '), pursue: () => draftAuthoring(target, material) }
+    const subject = target.tests.join(', ')
+    const candidates = await candidatesFor(target, material)
+    const hasEnough = new Set(candidates.map(({ node }) => lineOf(node))).size >= BUGS.fewest
+    yield hasEnough
+      ? { subject, pursue: () => draftAuthoring(target, candidates, material) }
+      : { subject, ...drop('too little code is tested there and nowhere else') }
   }
 }
 
@@ -61,13 +73,9 @@ function stemOf(file: string): string {
   return stem === 'index' && file.includes('/') ? path.posix.basename(path.posix.dirname(file)) : stem
 }
 
-async function draftAuthoring(target: Target, material: Material): Promise<Draft | Drop> {
+async function draftAuthoring(target: Target, candidates: Candidate[], material: Material): Promise<Draft | Drop> {
   const { module, tests } = target
   const { tree, repository } = material
-  const candidates = await candidatesFor(target, material)
-  if (new Set(candidates.map(({ node }) => lineOf(node))).size < BUGS.fewest) {
-    return drop('too little code is tested there and nowhere else')
-  }
   if (tests.some((test) => sourceIn(tree, test).nodes.length === 0)) return drop('its tests cannot be parsed')
 
   const own = [...tests, ...dataOf(tree, tests, material.tests)]
@@ -88,18 +96,19 @@ async function draftAuthoring(target: Target, material: Material): Promise<Draft
     ...new Set(candidates.toSorted((a, b) => lineOf(a.node) - lineOf(b.node)).map(({ owner }) => owner.name)),
   ]
   const measures = { mutants: candidates.length, functions: functions.length }
-  const slug = slugOf(stemOf(tests[0] ?? '').replace(/[^\w-]+/g, '-')).slice(0, 40)
+  const main = tests.find((test) => stemOf(test) === stemOf(module)) ?? largestOf(tests, tree)
+  const slug = slugOf(stemOf(module).replace(/[^\w-]+/g, '-')).slice(0, 40)
   return {
     status: 'drafted',
     kind: 'authoring',
     id: [material.name, 'tests', slug, sha256(tests.join()).slice(0, 4)].filter(Boolean).join('-'),
     name: `Write the tests of ${oneLine(module)}`,
     task: [
-      `Tests of ${module} are missing. Write them, with ${RUNNER_NAMES[repository.tests.runner]}, in ${listOf(tests)}${tests.every(isTestFile) ? '' : ' (no other file is graded)'}. Cover this code, directly or through what calls it:`,
+      `Tests of ${module} are missing. Write them, ${whereToWrite(main, task, material)}. Cover this code, directly or through what calls it:`,
       functions.map((name) => `- ${name}`).join('\n'),
       'The code is right as it stands. Your tests must pass on it and on rewrites that keep its behaviour, and must fail when a bug is put anywhere in that code, so check each branch and its edges. The tests that exist already do not count.',
       RULES_FOR_TESTS,
-      `To run them: ${commandFor(repository.tests, tests)}`,
+      `To run them: ${commandFor(repository.tests, [main])}`,
     ].join('\n\n'),
     difficulty: difficultyOf(measures.mutants >= 25, measures.mutants >= 60, measures.mutants >= 150),
     measures,

@@ -10,8 +10,9 @@ import { diffTrees } from '../../workspace/changes.js'
 import { overlay, type Tree, textFile } from '../../workspace/tree.js'
 import { withText } from '../../workspace/variants.js'
 import { REWRITES } from '../code/rewrites.js'
-import { sourceIn } from '../code/source-file.js'
+import { plainText, sourceIn } from '../code/source-file.js'
 import { call, literal } from '../eval-file.js'
+import { RUNNER_NAMES } from '../repository/test-setup.js'
 import { type Drop, drop, type Material } from './lead.js'
 
 export const TEST_GLOBS = ['**/*.{test,spec}.*', '**/{test,tests,__tests__,__mocks__,__snapshots__}/**']
@@ -95,6 +96,10 @@ export async function gradersFor({ repository }: Material, task: TestTask): Prom
   ]
 }
 
-export function listOf(names: string[]): string {
-  return new Intl.ListFormat('en').format(names)
+export function largestOf(files: string[], tree: Tree): string {
+  return files.toSorted((a, b) => plainText(tree, b).length - plainText(tree, a).length)[0] ?? ''
+}
+
+export function whereToWrite(file: string, { tests }: TestTask, { repository }: Material): string {
+  return `with ${RUNNER_NAMES[repository.tests.runner]}, in ${file}${tests.every(isTestFile) ? '' : ' (a file of another name is not graded)'}`
 }

@@ -20,11 +20,8 @@ export interface Material extends Snapshot, StableSuite {
   mutantsIn(file: string): Promise<Mutant[]>
 }
 
-/** A module, a function or a commit that may give an eval. */
-export interface Lead {
-  subject: string
-  pursue(): Promise<Draft | Drop>
-}
+/** A module, a function or a commit that may give an eval, or that plainly cannot. */
+export type Lead = { subject: string } & ({ pursue(): Promise<Draft | Drop> } | Drop)
 
 /** An eval that is yet to be validated. */
 export interface Draft {

@@ -11,17 +11,18 @@ import { publicNamesIn } from '../code/public-names.js'
 import { functionAround, lineOf, plainText, type SourceFile, sourceIn } from '../code/source-file.js'
 import { isSource } from '../coverage.js'
 import { type Commit, commitsIn, filesChangedBy, treeAt } from '../repository/git.js'
-import { RUNNER_NAMES, usesNodeTest } from '../repository/test-setup.js'
+import { usesNodeTest } from '../repository/test-setup.js'
 import { commandFor } from '../runner-commands.js'
 import { isGreen } from '../survey.js'
 import {
   gradersFor,
   inFolder,
-  listOf,
+  largestOf,
   RULES_FOR_TESTS,
   refactorsFor,
   runVariant,
   type TestTask,
+  whereToWrite,
   wholeFileVariant,
 } from './graded-tests.js'
 import { type Draft, type Drop, difficultyOf, drop, type Lead, type Material, shuffled } from './lead.js'
@@ -46,14 +47,11 @@ export async function* regressionLeads(material: Material): AsyncGenerator<Lead>
     const tests = changed.filter(({ file, status }) => status !== 'D' && isTest(file, material)).map(({ file }) => file)
     const sources = changed.filter(({ file }) => isSource(file, repository.package, material.tests))
     if (tests.length === 0 || sources.length === 0) continue
-    const pursue = async (): Promise<Draft | Drop> =>
-      sources.some(({ status }) => status !== 'M') || sources.length > LARGEST_FIX.files
-        ? drop('it is larger than one fix')
-        : draftRegression(
-            { commit, tests, sources: sources.map(({ file }) => file), changed: changed.map(({ file }) => file) },
-            material,
-          )
-    yield { subject: commit.sha.slice(0, 7), pursue }
+    const subject = commit.sha.slice(0, 7)
+    const fix = { commit, tests, sources: sources.map(({ file }) => file), changed: changed.map(({ file }) => file) }
+    yield sources.length <= LARGEST_FIX.files && sources.every(({ status }) => status === 'M')
+      ? { subject, pursue: () => draftRegression(fix, material) }
+      : { subject, ...drop('it is larger than one fix') }
   }
 }
 
@@ -98,6 +96,7 @@ async function draftRegression({ commit, tests, sources, changed }: Fix, materia
   const refactors = await refactorsFor(material, task)
   if ('status' in refactors) return refactors
 
+  const main = largestOf(tests, fixed)
   const places = touched.map(({ place }) => place)
   const measures = {
     changedLines,
@@ -110,11 +109,11 @@ async function draftRegression({ commit, tests, sources, changed }: Fix, materia
     id: `${material.name}-regression-${commit.sha.slice(0, 7)}`,
     name: `Write a regression test for: ${oneLine(description.split('\n')[0] ?? '', 100)}`,
     task: [
-      `The latest commit changed ${listOf(places)}, and came without a test. This is its description:`,
+      `The latest commit changed ${places.join(' and ')}, and came without a test. This is its description:`,
       description.replace(/^/gm, '> '),
-      `Write a regression test for it, with ${RUNNER_NAMES[repository.tests.runner]}, in ${listOf(tests)}${tests.every(isTestFile) ? '' : ' (no other file is graded)'}. It must pass on the code as it stands and on rewrites that keep its behaviour, and must fail on the code as it was before that commit, which you do not have.`,
+      `Write a regression test for it, ${whereToWrite(main, task, material)}. It must pass on the code as it stands and on rewrites that keep its behaviour, and must fail on the code as it was before that commit, which you do not have.`,
       RULES_FOR_TESTS,
-      `To run it: ${commandFor(repository.tests, tests)}`,
+      `To run it: ${commandFor(repository.tests, [main])}`,
     ].join('\n\n'),
     difficulty: difficultyOf(changedLines <= 4, !measures.showsCode && measures.words < 20),
     measures,
