@@ -13,6 +13,7 @@ export interface SourceFile {
 
 export interface NamedFunction {
   name: string
+  isAnonymous: boolean
   firstLine: number
   lastLine: number
 }
@@ -54,6 +55,7 @@ export function functionAround({ ancestors }: Located): NamedFunction | undefine
   if (!node) return undefined
   return {
     name: name ?? `the function at line ${lineOf(node)}`,
+    isAnonymous: name === undefined,
     firstLine: lineOf(node),
     lastLine: node.loc?.end.line ?? 0,
   }

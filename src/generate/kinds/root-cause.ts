@@ -102,7 +102,7 @@ async function draftRootCause(mutant: Mutant, material: Material): Promise<Draft
     id: `${material.name}-cause-${sha256(module + text).slice(0, 6)}`,
     name: 'Find and fix the cause of a red run',
     task: TASK,
-    difficulty: measures.logNamesFile ? 'low' : difficultyOf(true, !measures.logNamesFunction, ran.size >= 5),
+    difficulty: measures.logNamesFile ? 'low' : difficultyOf(true, !measures.logNamesFunction && ran.size >= 5),
     measures,
     workspace,
     log,
