@@ -39,6 +39,7 @@ test('the public exports change only on purpose', () => {
   expect(Object.keys(main).sort()).toMatchInlineSnapshot(`
     [
       "askedNoQuestion",
+      "changesStatement",
       "check",
       "evalTest",
       "evalsFrom",
@@ -49,6 +50,7 @@ test('the public exports change only on purpose', () => {
       "noFixedSleeps",
       "noMocking",
       "noSkippedTests",
+      "noSourceReading",
       "noSwallowedFailures",
       "noTrivialAssertions",
       "noWeakenedAssertions",

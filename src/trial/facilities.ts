@@ -90,8 +90,9 @@ export class Facilities {
       await this.install(cell, [...declaredDependencies(before), runnerPackage], 'grader')
     }
     const context = { host, signal: this.signal, silenceLimitMs: gradeTimeoutSeconds * 1000, install }
+    const setup = this.repository?.tests.runner === run.runner ? this.repository.tests : undefined
     const runOn = (project: Tree): Promise<TestOutcome> =>
-      this.runningTests(() => runTests({ ...run, project }, context))
+      this.runningTests(() => runTests({ ...run, project, setup }, context))
 
     const outcome = await runOn(run.project)
     if (outcome.kind !== 'not-started') return outcome

@@ -181,7 +181,9 @@ function linesTouched(old: SourceFile, now: SourceFile): { amount: number; place
     for (let offset = 0; offset < (added ? count : Number(removed)); offset++) lines.add(line + offset)
     if (!removed) line += count
   }
-  const owners = now.nodes.flatMap((located) => (lines.has(lineOf(located.node)) ? (functionAround(located) ?? []) : []))
+  const owners = now.nodes.flatMap((located) =>
+    lines.has(lineOf(located.node)) ? (functionAround(located) ?? []) : [],
+  )
   const functions = new Set(owners.filter(({ isAnonymous }) => !isAnonymous).map(({ name }) => name))
   return { amount, place: now.file + (functions.size > 0 ? ` (${[...functions].join(', ')})` : '') }
 }

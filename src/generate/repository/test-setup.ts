@@ -68,9 +68,10 @@ export function findTestSetup(
 
   const { before = [], after = [] } = found ?? {}
   const configured = folders.find((dir) => configIn(tree, dir, runner))
-  const dir = isOwn || configured === packageDir ? packageDir : (found?.dir ?? configured ?? packageDir)
   // Jest finds its config by itself. Vitest would look beyond the workspace, so it is told.
   const nearest = runner === 'vitest' && configured !== undefined ? configIn(tree, configured, runner) : undefined
+  const listsProjects = nearest !== undefined && /\bprojects\b/.test(textOf(tree, nearest) ?? '')
+  const dir = (listsProjects || configured === packageDir ? configured : (found?.dir ?? configured)) ?? packageDir
   const config = flagValue(after, ['--config', '-c']) ?? (nearest && path.posix.relative(dir, nearest))
   const assignments = before.flatMap((word) => {
     const [, name, value] = /^(\w+)=([^$`]*)$/.exec(word) ?? []

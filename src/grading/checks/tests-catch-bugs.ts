@@ -11,7 +11,7 @@ import { assertNoGap } from '../runners/gaps.js'
 import { describeOutcome, type TestOutcome } from '../runners/outcome.js'
 import type { RunnerName } from '../runners/run-tests.js'
 import { loadSubject, type Subject } from '../subject.js'
-import { isTestFile, matcherOf } from '../test-files.js'
+import { isTestFile, testMatcherOf } from '../test-files.js'
 
 export interface TestsCatchBugsOptions extends CheckOptions {
   runner: RunnerName
@@ -99,8 +99,10 @@ async function findShortfall(
 }
 
 export function testTargets({ after, changes }: Evidence, globs: string | readonly string[] | undefined): TestTarget[] {
-  const files = globs ? [...after.keys()].filter(matcherOf(globs)) : changes.map(({ path }) => path)
-  return files.filter((file) => after.has(file) && isTestFile(file)).map((file) => ({ file }))
+  const files = globs
+    ? [...after.keys()].filter(testMatcherOf(globs))
+    : changes.map(({ path }) => path).filter(isTestFile)
+  return files.filter((file) => after.has(file)).map((file) => ({ file }))
 }
 
 /** A bug counts when it fails the tests twice, so that a slow moment of the machine catches nothing. */

@@ -4,6 +4,7 @@ import type { AppBuild } from '../../apps/app.js'
 import { withDisguise } from '../../apps/disguise.js'
 import { startRelay } from '../../apps/relay.js'
 import { type RunningApp, withApp } from '../../apps/start.js'
+import type { TestSetup } from '../../catalog/repository.js'
 import { compiledScript } from '../../paths.js'
 import { Cell } from '../../sandbox/cell.js'
 import { assertRoomIn } from '../../sandbox/disk.js'
@@ -11,7 +12,7 @@ import type { Host } from '../../sandbox/host.js'
 import { launch, tailOf } from '../../sandbox/launch.js'
 import { isScript } from '../../syntax.js'
 import { overlay, type Tree, textFile, textOf, writeTree } from '../../workspace/tree.js'
-import type { Driver, TestTarget } from './driver.js'
+import { type Driver, nodeCommand, type TestTarget } from './driver.js'
 import { jestDriver } from './jest.js'
 import { nodeDriver } from './node.js'
 import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
@@ -36,6 +37,7 @@ export interface TestRun {
   project: Tree
   targets: TestTarget[]
   app?: AppBuild
+  setup?: TestSetup
   /** Serves the app so that no copy of a whole page or response equals it. */
   isDisguised?: boolean
   /** In these files, an address on loopback is the app's at some earlier time, and becomes its present one. */
@@ -88,7 +90,8 @@ function withAddress({ project, namesApp }: TestRun, url: string): Tree {
   return overlay(project, new Map(moved))
 }
 
-async function furnish(cell: Cell, { runner, project, targets }: TestRun, context: RunnerContext): Promise<string[]> {
+async function furnish(cell: Cell, run: TestRun, context: RunnerContext): Promise<string[]> {
+  const { runner, project, targets, setup } = run
   const driver = DRIVERS[runner]
   await cell.makeFolders('task')
   await writeFile(cell.outside('task', 'package.json'), '{ "type": "module" }\n')
@@ -96,11 +99,12 @@ async function furnish(cell: Cell, { runner, project, targets }: TestRun, contex
   for (const script of [...own, 'apps/relay.js', 'apps/relay-entry.js']) {
     await copyFile(compiledScript(script), cell.outside('task', path.basename(script)))
   }
-  const prepared = driver.prepare({ cell, project, targets, reporter: cell.inside('task', driver.reporterScript) })
+  const reporter = cell.inside('task', driver.reporterScript)
+  const prepared = driver.prepare({ cell, project, targets, setup, reporter })
   const ours = new Map(Object.entries(prepared.files).map(([file, text]) => [file, textFile(text)]))
   await writeTree(cell.outside('project'), overlay(project, ours))
   await context.install(cell, driver.packageName)
-  return [process.execPath, ...prepared.arguments]
+  return nodeCommand(cell, setup, prepared.arguments)
 }
 
 async function observeWithApp(

@@ -1,5 +1,6 @@
 // Copied into sandboxes as a single file, so it imports only Node's own modules.
 import { writeSync } from 'node:fs'
+import { basename } from 'node:path'
 import type { Reporter, SerializedError, TestCase, TestModule } from 'vitest/node'
 import type { RunnerEvent } from './events.js'
 
@@ -33,9 +34,11 @@ export default class GradingReporter implements Reporter {
     for (const module of modules) {
       const errors = [module, ...module.children.allSuites()].flatMap((suite) => suite.errors())
       if (errors.length === 0) continue
+      // Vitest 3 has no relative id.
+      const title = module.relativeModuleId ?? basename(module.moduleId)
       send({
         type: 'failed',
-        failure: { title: module.relativeModuleId, file: module.moduleId, message: brief(errors) },
+        failure: { title, file: module.moduleId, message: brief(errors) },
       })
     }
     if (unhandledErrors.length > 0) send({ type: 'crashed', message: brief(unhandledErrors) })
