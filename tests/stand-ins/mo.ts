@@ -9,15 +9,15 @@ const fs = require('node:fs')
 const args = process.argv.slice(2)
 if (args[0] === '--version') return console.log('${version}')
 const headers = { 'content-type': 'application/json', authorization: process.env.MOMENTIC_API_KEY }
-fetch('${url}/' + args[0], { method: 'POST', headers, body: JSON.stringify(args.slice(1)) }).then(async (response) => {
-  const reply = await response.json()
-  if (!response.ok) {
-    console.error('Request failed with ' + response.status + ': ' + reply.error)
+require('node:http').request('${url}/' + args[0], { method: 'POST', headers }, async (response) => {
+  const reply = JSON.parse(Buffer.concat(await response.toArray()))
+  if (response.statusCode !== 200) {
+    console.error('Request failed with ' + response.statusCode + ': ' + reply.error)
     process.exit(1)
   }
   if (args[0] !== 'report') return console.log(JSON.stringify(reply))
   for (const [name, content] of Object.entries(reply)) fs.writeFileSync(args.at(-1) + '/' + name, JSON.stringify(content))
-})
+}).end(JSON.stringify(args.slice(1)))
 `
 
 /** `work(session)` is called at each poll of a running session, and changes it as Mo would. */

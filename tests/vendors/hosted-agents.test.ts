@@ -174,6 +174,12 @@ describe('mo', () => {
     ])
   })
 
+  test('at the time limit it is stopped before its report is fetched', async () => {
+    const mo = await startMo()
+    expect(await hunt('mo', mo.env, 50)).toMatchObject({ ending: 'timed-out', cost: 1.75, leases: [] })
+    expect(mo.requests.map(({ route }) => route).join()).toContain('POST /stop,POST /report')
+  })
+
   test('a session that fails is an outage that has cost money', async () => {
     const mo = await startMo(playing({ status: 'failed' }))
     expect(await hunt('mo', mo.env)).toMatchObject({ outcome: { kind: 'outage' }, cost: 1.75, leases: [] })
