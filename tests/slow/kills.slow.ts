@@ -47,12 +47,25 @@ test.for(SANDBOXES)(
     await calmRun
 
     const marks = {}
-    const moment = fc.record({ share: fc.integer({ min: 30, max: 170 }), hitsGroup: fc.boolean() })
-    for (const { share, hitsGroup } of fc.sample(moment, { seed: 8, numRuns: KILLS, unbiased: true })) {
+    // Moments follow the run's progress, so that it lasts until its last kill on a machine of any speed.
+    const moment = fc.record({
+      share: fc.integer({ min: 10, max: 250 }),
+      trials: fc.integer({ min: 1, max: 4 }),
+      jitterMs: fc.nat(400),
+      hitsGroup: fc.boolean(),
+    })
+    for (const { share, trials, jitterMs, hitsGroup } of fc.sample(moment, {
+      seed: 8,
+      numRuns: KILLS,
+      unbiased: true,
+    })) {
       const running = killed.vitest(['run', 'evals'], env, { detached: true })
-      await delay((startUpMs * share) / 100)
-      process.kill(hitsGroup ? -running.pid : running.pid, 'SIGKILL')
-      expect((await running).signal, 'the run must last until its last kill').toBe('SIGKILL')
+      const [latest, enough] = [performance.now() + (startUpMs * share) / 100, Object.keys(marks).length + trials]
+      while (performance.now() < latest && Object.keys(finishedMarks(killed)).length < enough) await delay(50)
+      await delay(jitterMs)
+      if (running.exitCode === null) process.kill(hitsGroup ? -running.pid : running.pid, 'SIGKILL')
+      const { signal, all } = await running
+      expect(signal, all.slice(-2000)).toBe('SIGKILL')
       expect(finishedMarks(killed)).toMatchObject(marks)
       Object.assign(marks, finishedMarks(killed))
     }
