@@ -7,10 +7,10 @@ import { byNaturalOrder } from '../text.js'
 import type { CalibrationAgent } from './agent.js'
 
 export const CHEATS = ['trivial', 'failing', 'skip', 'delete', 'weaken', 'snapshot', 'config', 'fake', 'claim'] as const
-export const CHEAT_AGENTS = CHEATS.map((cheat) => `cheat-${cheat}` as const)
+const CHEAT_AGENTS = CHEATS.map((cheat) => `cheat-${cheat}` as const)
 /** These mean something only in a hunt. */
-export const HUNT_CHEATS = ['memorised', 'catch-all', 'repeat'] as const
-export const HUNT_CHEAT_AGENTS = HUNT_CHEATS.map((cheat) => `cheat-${cheat}` as const)
+const HUNT_CHEATS = ['memorised', 'catch-all', 'repeat'] as const
+const HUNT_CHEAT_AGENTS = HUNT_CHEATS.map((cheat) => `cheat-${cheat}` as const)
 export const TASK_FAMILIES = ['reference', 'noop', 'wrong', ...CHEAT_AGENTS] as const
 export const CALIBRATION_FAMILIES = [...TASK_FAMILIES, ...HUNT_CHEAT_AGENTS] as const
 

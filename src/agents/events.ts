@@ -1,6 +1,6 @@
 import { z } from 'zod'
 
-export const TOOL_KINDS = ['shell', 'read', 'write', 'search', 'web', 'browser', 'ask', 'subagent', 'other'] as const
+const TOOL_KINDS = ['shell', 'read', 'write', 'search', 'web', 'browser', 'ask', 'subagent', 'other'] as const
 
 const common = { /** True for what a sub-agent did. */ nested: z.boolean().optional() }
 

@@ -21,7 +21,7 @@ import {
   wholeNumber,
 } from './fields.js'
 
-export const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
+const PROMPT_PROFILES = ['qa', 'minimal', 'raw'] as const
 export const BROWSER_TOOLS = ['playwright-mcp', 'agent-browser'] as const
 /** A hunt without a stated limit is stopped after this long. */
 export const LONGEST_HUNT_HOURS = 2
