@@ -162,20 +162,24 @@ export function modeTables(report: Report): Table[] {
     .filter(({ rows }) => rows.length > 1)
 }
 
+type Breakdown = [title: string, groups: Report['qaBench']['breakdowns']['byMode'], meanings: Record<string, string>]
+
+export function breakdownsOf({ qaBench: { breakdowns, definitions } }: Report): Breakdown[] {
+  return [
+    ['Capability', breakdowns.byCapability, definitions.capabilities],
+    ['Metric', breakdowns.byMetric, definitions.metrics],
+    ['Difficulty', breakdowns.byDifficulty, definitions.difficulties],
+    ['Mode', breakdowns.byMode, definitions.modes],
+  ]
+}
+
 export function breakdownTables(report: Report): Table[] {
-  const { breakdowns, definitions } = report.qaBench
   const agents = agentsOf(report).map(([agent]) => agent)
   const cell = (group: GroupSummary | undefined): string => {
     const { n = 0, mean = null, ci95 = null } = group?.qa ?? {}
     return mean === null ? 'n/a' : `${points(mean)} (${ci95 ? `${interval(ci95)}, ` : ''}n=${n})`
   }
-  const kinds = [
-    ['Capability', breakdowns.byCapability, definitions.capabilities],
-    ['Metric', breakdowns.byMetric, definitions.metrics],
-    ['Difficulty', breakdowns.byDifficulty, definitions.difficulties],
-    ['Mode', breakdowns.byMode, definitions.modes],
-  ] as const
-  return kinds.map(([kind, groups, meanings]) => ({
+  return breakdownsOf(report).map(([kind, groups, meanings]) => ({
     title: `By ${kind.toLowerCase()}`,
     rows: [
       [kind, ...agents, 'Definition'],

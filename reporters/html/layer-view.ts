@@ -7,6 +7,7 @@ import { HUNT_NOTE, huntAreasTable, huntTotalsTable } from '../hunt-tables.js'
 import { MODE_NOTE, modeTable } from '../measure-tables.js'
 import {
   agentTables,
+  breakdownsOf,
   comparisonTable,
   huntsByLayer,
   type League,
@@ -107,14 +108,8 @@ function differencesOf({ comparisons }: Report, colorOf: (agent: string) => numb
   })
 }
 
-function heatMapsOf({ qaBench: { breakdowns, definitions } }: Report, agents: string[]): HeatMap[] {
-  const kinds = [
-    ['Capability', breakdowns.byCapability, definitions.capabilities],
-    ['Metric', breakdowns.byMetric, definitions.metrics],
-    ['Difficulty', breakdowns.byDifficulty, definitions.difficulties],
-    ['Mode', breakdowns.byMode, definitions.modes],
-  ] as const
-  const maps = kinds.map(([title, groups, meanings]) => {
+function heatMapsOf(report: Report, agents: string[]): HeatMap[] {
+  const maps = breakdownsOf(report).map(([title, groups, meanings]) => {
     const rows = Object.entries(meanings).map(([name, definition]) => {
       const byAgent = new Map(Object.entries(groups[name] ?? {}))
       const cells = agents.map((agent) => {

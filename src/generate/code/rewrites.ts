@@ -20,7 +20,7 @@ export const REWRITES: Rewrite[] = [
 
 const OPPOSITES: Record<string, string> = { '===': '!==', '!==': '===', '==': '!=', '!=': '==' }
 
-export function turnConditions({ text, nodes }: SourceFile): string {
+function turnConditions({ text, nodes }: SourceFile): string {
   const edits = nodes.flatMap(({ node }): TextEdit[] => {
     if (node.type === 'IfStatement' && !node.alternate) {
       return [
