@@ -14,6 +14,7 @@ import type { Snapshot } from './repository/open.js'
 import { RUNNER_NAMES } from './repository/test-setup.js'
 import { listTests } from './runner-commands.js'
 import { type StableSuite, survey } from './survey.js'
+import { withoutTypeCheck } from './ts-jest.js'
 import { Workbench, type WorkbenchSetting } from './workbench.js'
 
 interface Options extends WorkbenchSetting {
@@ -73,6 +74,16 @@ async function tryOut(snapshot: Snapshot, options: Options): Promise<{ bench: Wo
     )
   }
   options.say(`Running ${count(tests.length, 'test file')} on ${runner}, several times.`)
+  const unchecked = await withoutTypeCheck(bench, tree)
+  if (unchecked) {
+    try {
+      const quick = bench.withSetup(unchecked)
+      return { bench: quick, suite: await survey(quick, tree, tests) }
+    } catch (error) {
+      if (!(error instanceof InputError)) throw error
+      options.say('They are red when ts-jest checks no types. Trying again with the check, which is slower.')
+    }
+  }
   return { bench, suite: await survey(bench, tree, tests) }
 }
 

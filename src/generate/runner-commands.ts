@@ -19,6 +19,8 @@ const ENTRIES = { vitest: 'vitest/vitest.mjs', jest: 'jest/bin/jest.js' }
 /** What `node --test` runs when it is given no file. */
 const NODE_PATTERNS = ['**/test/**', '**/test.*', '**/test-*', '**/*{.,-,_}test.*']
 
+const LIST_FLAGS = { vitest: ['list', '--filesOnly', '--json'], jest: ['--listTests', '--json', '--watchman=false'] }
+
 const listingSchema = z.array(z.union([z.string(), z.object({ file: z.string() }).transform(({ file }) => file)]))
 
 function flagsOf({ config, runnerArguments }: TestSetup): string[] {
@@ -55,7 +57,10 @@ export function commandFor(setup: TestSetup, files: string[]): string {
 /** The package's test files, as its runner finds them. */
 export async function listTests(bench: Workbench, { tree, repository, testPatterns }: Snapshot): Promise<string[]> {
   const setup = repository.tests
-  const listed = setup.runner === 'node' ? nodeTestsIn(tree, setup, testPatterns) : await askRunner(bench, tree)
+  const listed =
+    setup.runner === 'node'
+      ? nodeTestsIn(tree, setup, testPatterns)
+      : await askRunner(bench, tree, LIST_FLAGS[setup.runner], listingSchema)
   // A source file with tests of its own inside cannot be parted from them.
   const isOwn = (file: string): boolean =>
     tree.has(file) && isInside(file, repository.package) && !textOf(tree, file)?.includes('import.meta.vitest')
@@ -71,18 +76,24 @@ function nodeTestsIn(tree: Tree, { dir, nodeArguments }: TestSetup, patterns: st
     .filter((file) => isTestFile(file) || usesNodeTest(tree, file))
 }
 
-async function askRunner(bench: Workbench, tree: Tree): Promise<string[]> {
+/** The JSON that Vitest or Jest prints when it is started with `question`. */
+export async function askRunner<Answer>(
+  bench: Workbench,
+  tree: Tree,
+  question: string[],
+  schema: z.ZodType<Answer>,
+): Promise<Answer> {
   const setup = bench.repository.tests
-  const question =
-    setup.runner === 'vitest' ? ['list', '--filesOnly', '--json'] : ['--listTests', '--json', '--watchman=false']
   const { stdout, stderr } = await bench.print(tree, (cell) => [
     ...startOf(setup, cell),
     ...question,
     ...flagsOf(setup),
   ])
   // A config may print something first.
-  const listing = listingSchema.safeParse(parseJson(stdout.slice(Math.max(0, stdout.search(/^\[\s*["{\]]/m)))))
-  if (listing.success) return listing.data
+  const answer = schema.safeParse(
+    parseJson(stdout.slice(Math.max(0, stdout.search(/^(\[\s*["{\]]|\{\n {2}"configs")/m)))),
+  )
+  if (answer.success) return answer.data
   const reason = oneLine((stderr || stdout).replace(/^\s+at .*$/gm, ''), 600)
   throw new InputError(`${RUNNER_NAMES[setup.runner]} does not start on a copy of the repository: ${reason}`)
 }

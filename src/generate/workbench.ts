@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import pLimit from 'p-limit'
-import type { Repository } from '../catalog/repository.js'
+import type { Repository, TestSetup } from '../catalog/repository.js'
 import { nodeCommand } from '../grading/runners/driver.js'
 import { type RunnerContext, runTests, type TestOutcome } from '../grading/runners/run-tests.js'
 import { Cell } from '../sandbox/cell.js'
@@ -42,6 +42,10 @@ export class Workbench {
     const copy = path.join(setting.host.scratchDir, `packages-${supply.withheld.length}`)
     await copySupply(supply, copy)
     return new Workbench(repository, supply, copy, setting)
+  }
+
+  withSetup(tests: TestSetup): Workbench {
+    return new Workbench({ ...this.repository, tests }, this.supply, this.copy, this.setting)
   }
 
   /** Stops at the first failure. */
