@@ -14,6 +14,14 @@ test.each([
   expect(await offences(changesStatement('a.js', 2), { 'a.js': BUGGY }, { 'a.js': fixed })).toHaveLength(amount)
 })
 
+test('changesStatement() takes no edit in a branch for a fix of its condition', async () => {
+  const buggy = 'if (a > 1) {\n  b()\n} else {\n  c()\n}'
+  const offencesOf = (fixed) => offences(changesStatement('a.js', 1), { 'a.js': buggy }, { 'a.js': fixed })
+  expect(await offencesOf(buggy.replace('c()', 'a === 1 ? b() : c()'))).toHaveLength(1)
+  expect(await offencesOf(buggy.replace('b()', 'd()'))).toHaveLength(1)
+  expect(await offencesOf(buggy.replace('>', '>='))).toEqual([])
+})
+
 test.each([
   [`readFileSync('src/a.js', 'utf8')`, 1],
   [`const file = join(__dirname, '..', 'src', 'a.js'); fs.readFile(file)`, 1],
