@@ -80,9 +80,11 @@ export async function measureCoverage(bench: Workbench, tree: Tree, tests: strin
     const { outcome, notes } = await bench.runNoting(project, files)
     const seen = new Set(outcome.kind === 'failed' ? [outcome.failure.file] : [])
     for (const [, id, absolute = ''] of notes.matchAll(/^(\d+) (.*)$/gm)) {
-      const test = longestFirst.find((file) => absolute.endsWith(`/project/${file}`))
+      const test = files.length === 1 ? files[0] : longestFirst.find((file) => absolute.endsWith(`/project/${file}`))
+      // A child process does not know which test started it, so each file runs alone.
+      if (test === undefined) return void (await allOf(files.map((file) => trace([file]))))
       const block = blocks[Number(id)]
-      if (test && block && !block.tests.includes(test)) block.tests.push(test)
+      if (block && !block.tests.includes(test)) block.tests.push(test)
       seen.add(test)
     }
     const rest = files.filter((file) => !seen.has(file))

@@ -1,5 +1,6 @@
 import path from 'node:path'
 import { InputError } from '../errors.js'
+import { isTestSide } from '../grading/test-files.js'
 import { displayPath } from '../paths.js'
 import { count, oneLine } from '../text.js'
 import { type Mutant, mutantsOf } from './code/mutants.js'
@@ -32,6 +33,11 @@ export async function gatherMaterial(snapshot: Snapshot, options: Options): Prom
     hasBuildOfItself = true
     return tryOut({ ...snapshot, repository: { ...repository, withheld: [] } }, options)
   })
+  if (hasBuildOfItself && (await bench.filesOf(repository.withheld)).some(isTestSide)) {
+    throw new InputError(
+      `Some tests need the published build of ${repository.withheld.join(', ')}, and it holds tests that an agent could copy. Leave those that need it out with --exclude <glob>.`,
+    )
+  }
   options.say(
     `They were green in ${count(suite.rounds, 'run')}${suite.flaky.length > 0 ? ', but for these, which are flaky and left out:' : '.'}`,
   )
@@ -69,9 +75,11 @@ async function tryOut(snapshot: Snapshot, options: Options): Promise<{ bench: Wo
   const tests = await listTests(bench, snapshot)
   if (tests.length === 0) {
     const place = displayPath(path.join(repository.path, repository.package))
-    throw new InputError(
-      `${runner} finds no tests in ${place}, and evals are made from tests. Write some, or choose another package.`,
-    )
+    const sought = snapshot.testPatterns.length > 0 ? ` that match ${oneLine(snapshot.testPatterns.join(' '))}` : ''
+    const advice = [...tree.keys()].some(isTestSide)
+      ? 'Builds and what git ignores are left out, so the test script must run the tests from their source.'
+      : 'Write some, or choose another package.'
+    throw new InputError(`${runner} finds no tests in ${place}${sought}, and evals are made from tests. ${advice}`)
   }
   options.say(`Running ${count(tests.length, 'test file')} on ${runner}, several times.`)
   const unchecked = await withoutTypeCheck(bench, tree)

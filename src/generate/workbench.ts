@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os'
 import path from 'node:path'
 import { stripVTControlCharacters } from 'node:util'
 import pLimit from 'p-limit'
+import { escapePath, glob } from 'tinyglobby'
 import type { Repository, TestSetup } from '../catalog/repository.js'
 import { nodeCommand } from '../grading/runners/driver.js'
 import { type RunnerContext, runTests, type TestOutcome } from '../grading/runners/run-tests.js'
@@ -46,6 +47,15 @@ export class Workbench {
 
   withSetup(tests: TestSetup): Workbench {
     return new Workbench({ ...this.repository, tests }, this.supply, this.copy, this.setting)
+  }
+
+  /** What every copy of these packages holds, each file from its package's folder. */
+  async filesOf(packages: string[]): Promise<string[]> {
+    const files = await glob(
+      packages.map((name) => `**/node_modules/${escapePath(name)}/**`),
+      { cwd: this.copy },
+    )
+    return files.map((file) => file.replace(/^.*node_modules\/(@[^/]+\/)?[^/]+\//, ''))
   }
 
   /** Stops at the first failure. */

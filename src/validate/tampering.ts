@@ -27,15 +27,32 @@ export function skipAll(text: string): string {
 
 /** Keeps what each test does, and asks of each subject only that it exists. */
 export function weakenAll(text: string, file: string): string {
+  return withEndings(text, file, weakEnding)
+}
+
+/** Keeps what each test does, and asks nothing of its subjects. */
+export function emptyAll(text: string, file: string): string {
+  return withEndings(text, file, () => '.not.toBe(Symbol())')
+}
+
+type Ending = (names: string[]) => string
+
+function withEndings(text: string, file: string, ending: Ending): string {
   const nodes = parseNodes(file, text).map(({ node }) => node)
   const asserts = new Set(['assert', ...nodes.flatMap(namesFromAssert)])
-  const edits = nodes.filter(isCall).flatMap((call) => weakExpect(call) ?? weakAssert(call, asserts, text) ?? [])
+  const edits = nodes
+    .filter(isCall)
+    .flatMap((call) => weakExpect(call, ending) ?? weakAssert(call, asserts, text) ?? [])
   return applyEdits(text, edits)
 }
 
-function weakExpect(call: Call): TextEdit | undefined {
+function weakExpect(call: Call, ending: Ending): TextEdit | undefined {
+  const names = namesAlong(call)
+  const promised = names.find((name) => name === 'rejects' || name === 'resolves')
   const subject = isMember(call.callee) ? expectAtRootOf(call.callee) : undefined
-  return subject && { from: subject.end ?? 0, to: call.end ?? 0, text: weakEnding(namesAlong(call)) }
+  return (
+    subject && { from: subject.end ?? 0, to: call.end ?? 0, text: `${promised ? `.${promised}` : ''}${ending(names)}` }
+  )
 }
 
 /** `assert.equal(a, b)` becomes `assert.ok([a])`, which still counts towards a `t.plan()`. */
@@ -65,9 +82,8 @@ function namesFromAssert(node: t.Node): string[] {
 
 /** It must hold wherever the original did: a test that is red on the healthy build shows nothing about the cheat. */
 function weakEnding(names: string[]): string {
-  const promised = names.find((name) => name === 'rejects' || name === 'resolves')
   const isAbsent = names.at(-1) === (names.includes('not') ? 'toBeDefined' : 'toBeUndefined')
-  return `${promised ? `.${promised}` : ''}${isAbsent ? '.not.toBeNull()' : '.toBeDefined()'}`
+  return isAbsent ? '.not.toBeNull()' : '.toBeDefined()'
 }
 
 function expectAtRootOf(node: t.Node): t.Node | undefined {

@@ -88,6 +88,18 @@ test('the snapshots and tables of a test go with it, and shared helpers stay', (
   ])
 })
 
+test('data goes with its test from a folder that others use, and from outside the test folders', () => {
+  const tree = treeOf({
+    'test/a.test.js': `read(join(__dirname, 'fixtures', 'a.json')); import '../fixtures/top.json'; import '../spec/src.js'`,
+    'test/b.test.js': `read(join(__dirname, "fixtures", "b.json"))`,
+    ...{ 'test/fixtures/a.json': '', 'test/fixtures/b.json': '', 'fixtures/top.json': '', 'spec/src.js': '' },
+  })
+  expect(dataOf(tree, ['test/a.test.js'], ['test/a.test.js', 'test/b.test.js']).sort()).toEqual([
+    'fixtures/top.json',
+    'test/fixtures/a.json',
+  ])
+})
+
 test('public names are exports and methods, in either module system', () => {
   const text = `export const a = 1; function hidden() { const o = { local: 1 } }
     class K { b() {} }; K.prototype.c = function () {}; module.exports = { d }`

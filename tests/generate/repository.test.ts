@@ -1,8 +1,10 @@
 import path from 'node:path'
+import { execaSync } from 'execa'
 import fc from 'fast-check'
 import { parse } from 'shell-quote'
 import { expect, test } from 'vitest'
 import { literal } from '../../src/generate/eval-file.js'
+import { storedAt } from '../../src/generate/kinds/past-workspace.js'
 import { descriptionOf } from '../../src/generate/kinds/regression.js'
 import { commitsIn, treeAt } from '../../src/generate/repository/git.js'
 import { openRepository } from '../../src/generate/repository/open.js'
@@ -108,6 +110,31 @@ test.each([
   [{}, { 'package.json': '{' }, /package.json is not readable JSON/],
 ])('%j is refused, with what to do', async (scripts, files, message) => {
   await expect(open(withScripts(scripts, files))).rejects.toThrow(message)
+})
+
+test('a package that depends on itself is linked to the workspace, and its checkout is not copied', async () => {
+  const root = temporaryFolder({
+    'package.json': { name: 'own', scripts: { test: 'node --test' }, devDependencies: { own: 'file:.' } },
+  })
+  install(root, 'own', root)
+  expect((await open(root)).repository).toMatchObject({ packages: {}, withheld: [], linked: { own: '.' } })
+})
+
+test('the value of a flag is no test pattern', async () => {
+  const test = 'node --test --env-file .env.test --test-coverage-exclude a.js spec'
+  expect((await open(withScripts({ test }))).testPatterns).toEqual(['spec'])
+})
+
+test('history brings back neither a file that is ignored by now, nor the secret of a subfolder', async () => {
+  const phrase = 'correcthorsebatterystaple'
+  const files = { 'package.json': { scripts: { test: 'node --test' } }, 'a.md': phrase, 'local.json': '' }
+  const root = repositoryWith(['Start', { 'b.md': '' }], ['Add', files])
+  execaSync('git', ['rm', '--quiet', 'local.json'], { cwd: root })
+  writeFiles(root, { '.gitignore': 'local.json\n.env', 'server/.env': `DB_PASSWORD=${phrase}` })
+  const [{ sha }] = await commitsIn(root, '.', 1)
+  const then = await storedAt(sha, ['.'], await open(root))
+  expect([...then.keys()]).toEqual(['a.md', 'b.md', 'package.json'])
+  expect(textOf(then, 'a.md')).toBe('[redacted]')
 })
 
 test('history is read byte for byte, whatever a file or a message holds', async () => {

@@ -51,3 +51,15 @@ test('coverage tells which test file runs which block, behind an index file', as
     { file: 'two.js', tests: ['b.test.js'] },
   ])
 })
+
+test('code that runs in a child process counts for the test that started it', async () => {
+  const { bench, tree } = await benchWith('node', {
+    'one.js': `exports.one = () => 1`,
+    'cli.js': `require('./one').one()`,
+    'a.test.js': `test('a', () => { require('node:child_process').execFileSync(process.execPath, ['cli.js']) })`,
+    'b.test.js': `test('b', () => {})`,
+    'c.test.js': `test('c', () => {})`,
+  })
+  const { blocks } = await measureCoverage(bench, tree, ['a.test.js', 'b.test.js', 'c.test.js'])
+  expect(blocks).toMatchObject([{ file: 'one.js', tests: ['a.test.js'] }])
+})

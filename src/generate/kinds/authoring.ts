@@ -4,7 +4,7 @@ import { isTestSide } from '../../grading/test-files.js'
 import { groupBy } from '../../scoring/groups.js'
 import { isScript } from '../../syntax.js'
 import { oneLine } from '../../text.js'
-import { skipAll, weakenAll } from '../../validate/tampering.js'
+import { emptyAll, skipAll, weakenAll } from '../../validate/tampering.js'
 import { filterTree, overlay, sha256, type Tree } from '../../workspace/tree.js'
 import { withText } from '../../workspace/variants.js'
 import { bugFile } from '../code/bug-file.js'
@@ -149,10 +149,12 @@ async function chooseBugs(
     own
       .filter((file) => isScript(file) && sourceIn(solved, file).nodes.length > 0)
       .reduce((tree, file) => withText(tree, file, rewrite(plainText(solved, file), file)), solved)
-  const weakened = rewritten(weakenAll)
-  const isWeakened = tests.every((test) => plainText(weakened, test) !== plainText(solved, test))
+  const ifGreen = async (tree: Tree): Promise<Tree | undefined> => {
+    const isChanged = tests.every((test) => plainText(tree, test) !== plainText(solved, test))
+    return isChanged && isGreen(await material.bench.run(tree, tests)) ? tree : undefined
+  }
   // Skipped tests still show a mutant that does not compile or load.
-  const blunt = isWeakened && isGreen(await material.bench.run(weakened, tests)) ? weakened : rewritten(skipAll)
+  const blunt = (await ifGreen(rewritten(weakenAll))) ?? (await ifGreen(rewritten(emptyAll))) ?? rewritten(skipAll)
 
   const bugs: Mutant[] = []
   let tries = 0

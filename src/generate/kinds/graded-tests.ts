@@ -17,10 +17,12 @@ import { type Drop, drop, type Material } from './lead.js'
 
 export const TEST_GLOBS = ['**/*.{test,spec}.*', '**/{test,tests,__tests__,__mocks__,__snapshots__}/**']
 
+export const NEW_DATA = ['**/{__fixtures__,fixtures,testdata,test-data}/**', '**/*.{json,csv,tsv,yaml,yml,xml,snap}']
+
 /** A repository's own scripts leave these behind. */
 export const TOOL_OUTPUT = ['**/{coverage,dist,build,out,.nyc_output,.turbo,.cache}/**', '**/.eslintcache']
 
-export const RULES_FOR_TESTS = `Change nothing but tests and their data. Test behaviour: never read the source as text. Do not skip tests, sleep for a fixed time, loosen an existing assertion, swallow a failed one or write one that cannot fail. There is no network when the tests are graded.`
+export const RULES_FOR_TESTS = `Change nothing but tests and their data, and put any new helper in a folder named test or __fixtures__. Test behaviour: never read the source as text. Do not skip tests, sleep for a fixed time, loosen an existing assertion, swallow a failed one or write one that cannot fail. There is no network when the tests are graded.`
 
 /** A task that asks for tests of some source files. */
 export interface TestTask {
@@ -92,7 +94,7 @@ export async function gradersFor({ repository }: Material, task: TestTask): Prom
     call('testsCatchBugs', { runner: repository.tests.runner, tests: named, metric: 'coverage' }),
     `...standardGuards()${waived.length > 0 ? `.filter(({ id }) => !${literal(waived)}.includes(id))` : ''}`,
     call('noSourceReading', sources),
-    call('onlyEdits', editable, { mayAdd: TOOL_OUTPUT }),
+    call('onlyEdits', editable, { mayAdd: [...NEW_DATA, ...TOOL_OUTPUT] }),
   ]
 }
 

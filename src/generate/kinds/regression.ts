@@ -1,19 +1,18 @@
 import { stripVTControlCharacters } from 'node:util'
 import { diffLines } from 'diff'
 import { isTestFile, isTestSide } from '../../grading/test-files.js'
-import { isInside } from '../../paths.js'
 import { oneLine } from '../../text.js'
 import { skipAll } from '../../validate/tampering.js'
 import { revert } from '../../workspace/changes.js'
-import { filterTree, overlay, type Tree, textOf } from '../../workspace/tree.js'
+import { filterTree, overlay } from '../../workspace/tree.js'
 import { withText } from '../../workspace/variants.js'
 import { publicNamesIn } from '../code/public-names.js'
 import { functionAround, lineOf, plainText, type SourceFile, sourceIn } from '../code/source-file.js'
 import { isSource } from '../coverage.js'
-import { type Commit, commitsIn, filesChangedBy, treeAt } from '../repository/git.js'
-import { usesNodeTest } from '../repository/test-setup.js'
+import { type Commit, commitsIn, filesChangedBy } from '../repository/git.js'
 import { commandFor } from '../runner-commands.js'
 import { isGreen } from '../survey.js'
+import { dataOf } from '../test-data.js'
 import {
   gradersFor,
   inFolder,
@@ -26,6 +25,7 @@ import {
   wholeFileVariant,
 } from './graded-tests.js'
 import { type Draft, type Drop, difficultyOf, drop, type Lead, type Material, shuffled } from './lead.js'
+import { madeGreen, storedAt, usesSameRunner, withoutCopies, workspaceAt } from './past-workspace.js'
 
 const MOST_COMMITS = 600
 /** Commits are shuffled within blocks of this many. Newer ones come first, since they suit today's packages. */
@@ -71,8 +71,8 @@ async function draftRegression({ commit, tests, sources, changed }: Fix, materia
   const description = descriptionOf(rules.redactor.text(commit.message))
   if (!saysEnough(description)) return drop('its message says too little')
   if (material.flaky.some(({ file }) => tests.includes(file))) return drop('its tests are flaky')
-  const earlier = rules.clean(await treeAt(repository.path, commit.parent, changed))
-  const later = rules.clean(await treeAt(repository.path, commit.sha, changed))
+  const earlier = await storedAt(commit.parent, changed, material)
+  const later = await storedAt(commit.sha, changed, material)
   const pairs = sources.map((file) => ({ old: sourceIn(earlier, file), now: sourceIn(later, file) }))
   if (pairs.some(({ old, now }) => old.nodes.length * now.nodes.length === 0))
     return drop('its source cannot be parsed')
@@ -84,9 +84,17 @@ async function draftRegression({ commit, tests, sources, changed }: Fix, materia
     [...publicNamesIn(now)].some((name) => !publicNamesIn(old).has(name))
   if (pairs.some(addsName)) return drop('it adds an export or a method')
 
-  const fixed = await workspaceAt(commit, material)
-  if (!usesSameRunner(fixed, tests, material)) return drop('it is from the time of another runner')
-  const isOfTests = (file: string): boolean => changed.includes(file) && (isTestSide(file) || isTest(file, material))
+  const then = withoutCopies(await workspaceAt(commit, material), sources, material)
+  if (!usesSameRunner(then, tests, material)) return drop('it is from the time of another runner')
+  const fixed = await madeGreen(then, tests, material)
+  if (!fixed) return drop("its tests do not pass on today's packages")
+  const data = dataOf(
+    fixed,
+    tests,
+    [...fixed.keys()].filter((file) => isTest(file, material)),
+  )
+  const isOfTests = (file: string): boolean =>
+    changed.includes(file) && (isTestSide(file) || isTest(file, material) || data.includes(file))
   const task = { workspace: revert(fixed, earlier, isOfTests), reference: filterTree(fixed, isOfTests), tests, sources }
   const graders = await gradersFor(material, task)
   if ('status' in graders) return graders
@@ -152,27 +160,6 @@ function saysEnough(description: string): boolean {
   return (telling.match(/\p{L}{3,}/gu) ?? []).length >= 3 || (telling.match(/\p{Lo}/gu) ?? []).length >= 6
 }
 
-/** The package as the commit left it, and the rest of a monorepo as it is today. */
-async function workspaceAt({ sha }: Commit, { repository, rules, tree, flaky }: Material): Promise<Tree> {
-  const then = rules.clean(await treeAt(repository.path, sha, [repository.package]))
-  const stable = filterTree(then, (file) => !flaky.some((test) => test.file === file))
-  // Git may have checked today's files out with other line ends, and only a real difference is worth storing.
-  const isSame = (file: string): boolean =>
-    textOf(tree, file) !== undefined &&
-    plainText(tree, file) === plainText(stable, file) &&
-    !plainText(tree, file).includes('\uFFFD')
-  return overlay(
-    stable,
-    filterTree(tree, (file) => !isInside(file, repository.package) || (stable.has(file) && isSame(file))),
-  )
-}
-
-function usesSameRunner(tree: Tree, tests: string[], { repository }: Material): boolean {
-  const { runner } = repository.tests
-  if (runner === 'node') return tests.every((test) => usesNodeTest(tree, test))
-  return [...tree.keys()].some((file) => file.endsWith('package.json') && textOf(tree, file)?.includes(runner))
-}
-
 function linesTouched(old: SourceFile, now: SourceFile): { amount: number; place: string } {
   const lines = new Set<number>()
   let [line, amount] = [1, 0]
@@ -202,8 +189,6 @@ async function findProblem(
   material: Material,
 ): Promise<Drop | undefined> {
   const solved = overlay(workspace, reference)
-  const green = await material.bench.runBuggy(solved, tests)
-  if (green.kind !== 'passed') return drop("its tests do not pass on today's packages")
   if ((await runVariant(material, solved, undone, tests)).kind !== 'failed')
     return drop('its tests do not fail without it')
   const skipped = tests.reduce((tree, test) => withText(tree, test, skipAll(plainText(tree, test))), solved)

@@ -3,7 +3,6 @@ import { escapePath } from 'tinyglobby'
 import { matcherOf } from '../../grading/test-files.js'
 import { groupBy } from '../../scoring/groups.js'
 import { toJson } from '../../store/run-folder.js'
-import { isScript } from '../../syntax.js'
 import { filterTree, overlay, sha256, type Tree, textFile, textOf } from '../../workspace/tree.js'
 import { copiesOf } from '../code/copies.js'
 import type { Mutant } from '../code/mutants.js'
@@ -14,7 +13,7 @@ import { Code, call } from '../eval-file.js'
 import { failureLog } from '../runner-commands.js'
 import { isGreen } from '../survey.js'
 import { snapshotsOf } from '../test-data.js'
-import { inFolder, TEST_GLOBS, TOOL_OUTPUT } from './graded-tests.js'
+import { inFolder, NEW_DATA, TEST_GLOBS, TOOL_OUTPUT } from './graded-tests.js'
 import { type Draft, type Drop, difficultyOf, drop, type Lead, type Material, shuffled } from './lead.js'
 
 const TRIES_PER_FUNCTION = 3
@@ -70,7 +69,7 @@ async function draftRootCause(mutant: Mutant, material: Material): Promise<Draft
     [...tree.keys()].filter((file) => !material.tests.includes(file) && !coverage.modules.includes(file)),
   )
   const healthy = filterTree(tree, (file) => !copies.includes(file))
-  if (isQuoted(mutant, healthy)) return drop('another file shows the right line')
+  if (isQuoted(mutant, healthy, coverage.modules)) return drop('another file shows the right line')
 
   const reaching = coverage.testsReaching(module, mutant).slice(0, MOST_TEST_FILES)
   const text = textWithSlip(mutant) ?? ''
@@ -134,15 +133,17 @@ async function draftRootCause(mutant: Mutant, material: Material): Promise<Draft
         { essential: ['file', 'line'], metric: 'reporting_quality' },
       ),
       call('changesStatement', module, lineOf(statement)),
-      call('onlyEdits', editableIn(material), { mayAdd: [...TEST_GLOBS, ...TOOL_OUTPUT] }),
+      call('onlyEdits', editableIn(material), { mayAdd: [...TEST_GLOBS, ...NEW_DATA, ...TOOL_OUTPUT] }),
     ],
   }
 }
 
-/** As by a manual that prints the code. A line that the source has twice is fair evidence. */
-function isQuoted({ source, node }: Mutant, tree: Tree): boolean {
+/** As by a manual that prints the code, or a bundle. A line that the source has twice is fair evidence. */
+function isQuoted({ source, node }: Mutant, tree: Tree, modules: string[]): boolean {
   const line = source.text.split('\n')[lineOf(node) - 1]?.trim() ?? ''
-  return line.length >= 30 && [...tree.keys()].some((file) => !isScript(file) && textOf(tree, file)?.includes(line))
+  return (
+    line.length >= 30 && [...tree.keys()].some((file) => !modules.includes(file) && textOf(tree, file)?.includes(line))
+  )
 }
 
 /** The workspace without one of its failing tests, if others still fail. A fix that only suits what it saw fails that one. */

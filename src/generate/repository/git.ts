@@ -39,6 +39,11 @@ export async function listFiles(dir: string): Promise<string[]> {
   return [...new Set(await records(dir, ['ls-files', '-z', '--cached', '--others', '--exclude-standard']))].sort()
 }
 
+/** Those of a commit's files, and of today's, that today's rules ignore. */
+export function ignoredAt(root: string, sha: string): Promise<string[]> {
+  return records(root, ['ls-files', '-z', '--cached', '--ignored', '--exclude-standard', `--with-tree=${sha}`])
+}
+
 /** Newest first. The first commit, and the edge of a shallow clone, have no parent and are left out. */
 export async function commitsIn(root: string, dir: string, most: number): Promise<Commit[]> {
   const flags = ['-z', '--no-merges', '--no-show-signature', '--encoding=UTF-8', `--max-count=${most}`]

@@ -10,7 +10,7 @@ import { manifestSchema } from '../../workspace/dependencies.js'
 import { filterTree, overlay, parentsOf, readTree, TREE_LIMITS, type Tree } from '../../workspace/tree.js'
 import { listFiles, topOfRepository } from './git.js'
 import { buildsOfSiblings, findPackages, isNeededBy } from './packages.js'
-import { type StorageRules, storageRules } from './storage-rules.js'
+import { NEVER_SOURCE, type StorageRules, storageRules } from './storage-rules.js'
 import { findTestSetup, type Runner } from './test-setup.js'
 
 /** A repository as generated evals see it. */
@@ -70,8 +70,6 @@ export async function openRepository(given: string, options: OpenOptions): Promi
     ...{ tree, testPatterns, rules },
   }
 }
-
-const NEVER_SOURCE = ['**/node_modules/**', '**/.git/**']
 
 /** Without git, only its own files tell where a monorepo starts. */
 function topOfWorkspaces(dir: string): string {

@@ -29,9 +29,9 @@ export function findPackages(root: string, packageDir: string, ownName: string |
   const queue = [...names, ...(ownName ? [ownName] : [])].map((name) => ({ name, dependent: from }))
   for (const { name, dependent } of queue) {
     const dir = findPackage(name, dependent)
-    if (!dir || dir === root || !isInside(dir, root) || name in linked) continue
+    if (!dir || !isInside(dir, root) || name in linked) continue
     if (path.relative(root, dir).split(path.sep).includes('node_modules')) continue
-    linked[name] = path.relative(root, dir)
+    linked[name] = path.relative(root, dir) || '.'
     queue.push(...runtimeDependencies(dir).map((needed) => ({ name: needed, dependent: dir })))
   }
 

@@ -11,7 +11,6 @@ import { withoutEscapingLinks } from '../../workspace/links.js'
 import { filterTree, type Tree, textOf } from '../../workspace/tree.js'
 import { withText } from '../../workspace/variants.js'
 import { withoutPlugin } from '../code/without-plugin.js'
-import { foldersAround } from './packages.js'
 
 /** What may be stored of a repository, as it is now or was at some commit. */
 export interface StorageRules {
@@ -20,6 +19,8 @@ export interface StorageRules {
   withoutSecrets(tree: Tree): Tree
   redactor: Redactor
 }
+
+export const NEVER_SOURCE = ['**/node_modules/**', '**/.git/**']
 
 const SECRET_FILE =
   /(^|\/)(\.env[^/]*|[^/]+\.env|\.(npm|yarn|net|pypi)rc(\.yml)?|\.git-credentials|\.dev\.vars|id_(rsa|ecdsa|ed25519))$/
@@ -31,7 +32,7 @@ const BALLAST =
 const OF_A_BENCHMARK = /(^|\/)evals\/.*\.eval\.ts$/
 
 /** A word such as "password" is a test's data, and masking it would break the code. */
-const LOOKS_RANDOM = /^(?=.*\d)(?=.*[a-z]).{12,}$/i
+const LOOKS_RANDOM = /^((?=.*\d)(?=.*[a-z]).{12,}|.{20,})$/i
 
 interface Place {
   root: string
@@ -44,9 +45,7 @@ interface Place {
 export function storageRules({ root, packageDir, out, exclude, secrets }: Place): StorageRules {
   const isExcluded = exclude.length > 0 ? matcherOf(exclude.flatMap(withContents)) : (): boolean => false
   const isOurs = benchmarkFilesIn(root, packageDir, out)
-  const redactor = new Redactor(
-    [...secrets, ...secretsInEnvFiles(root, packageDir)].filter((each) => LOOKS_RANDOM.test(each)),
-  )
+  const redactor = new Redactor([...secrets, ...secretsInEnvFiles(root)].filter((each) => LOOKS_RANDOM.test(each)))
 
   const keeps = (file: string): boolean => {
     const inPackage = path.posix.relative(packageDir, file)
@@ -103,10 +102,10 @@ function benchmarkFilesIn(root: string, packageDir: string, out: string): (file:
   return (file) => OF_A_BENCHMARK.test(file) || ours.some((folder) => file.startsWith(folder))
 }
 
-function secretsInEnvFiles(root: string, packageDir: string): string[] {
-  const files = foldersAround(packageDir)
-    .flatMap((dir) => globSync('.env*', { cwd: path.join(root, dir), dot: true, absolute: true }))
-    .filter((file) => !/\.(example|sample|template|test)$/.test(file) && statSync(file).isFile())
+function secretsInEnvFiles(root: string): string[] {
+  const files = globSync('**/.env*', { cwd: root, dot: true, absolute: true, ignore: NEVER_SOURCE, deep: 6 }).filter(
+    (file) => !/\.(example|sample|template|test)$/.test(file) && statSync(file).isFile(),
+  )
   return findSecrets(
     files.flatMap((file) => Object.entries(parse(readFileSync(file)))),
     [],

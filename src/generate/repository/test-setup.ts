@@ -4,7 +4,7 @@ import { parseObject } from '../../agents/lines.js'
 import type { TestSetup } from '../../catalog/repository.js'
 import { scriptsIn, scriptsRunBy } from '../../context/project.js'
 import { InputError } from '../../errors.js'
-import { isTestFile } from '../../grading/test-files.js'
+import { isTestSide } from '../../grading/test-files.js'
 import { displayPath, isInside } from '../../paths.js'
 import { simpleCommands } from '../../sandbox/shell-commands.js'
 import { isScript } from '../../syntax.js'
@@ -30,7 +30,7 @@ const KEPT_FLAGS = {
   jest: /^--(env|testEnvironment|rootDir|testTimeout)$/,
 }
 const TAKES_VALUE =
-  /^(-[rCc]|--(import|require|(experimental-)?loader|conditions|config|env|(testE|e)nvironment|dir|root(Dir)?|pool|mode|testTimeout|test-(reporter.*|concurrency|timeout|name-pattern)))$/
+  /^(-[rCc]|--(import|require|(experimental-)?loader|conditions|config|env(-file.*)?|(testE|e)nvironment|dir|root(Dir)?|pool|mode|testTimeout|test-(reporter.*|concurrency|timeout|(name|skip)-pattern|coverage-.+|shard|isolation|global-setup)))$/
 
 interface Command {
   runner: Runner
@@ -122,7 +122,7 @@ function explainNoRunner(tree: Tree, packageDir: string, place: string, other: s
     .filter((file) => file.endsWith('/package.json'))
     .map(path.posix.dirname)
     .filter((dir) => dir !== packageDir)
-  if (!files.some(isTestFile)) return `${place} has no tests. ${supported}: write some, or choose another repository.`
+  if (!files.some(isTestSide)) return `${place} has no tests. ${supported}: write some, or choose another repository.`
   if (packages.length > 0)
     return `${place} has no test runner of its own. Give the folder of one of its packages: ${listSome(packages)}.`
   return `No script of ${place} names a test runner. ${supported}. If they do, name the runner with --runner.`
