@@ -30,19 +30,18 @@ jobs:
         uses: actions/download-artifact@v4
         with:
           name: ${{ env.BENCHMARK_RUN_ID }}
-          path: results/${{ env.BENCHMARK_RUN_ID }}
+      - run: '[ ! -f "$BENCHMARK_RUN_ID.tar" ] || tar -xf "$BENCHMARK_RUN_ID.tar"'
       - run: npx vitest run evals --shard "$SHARD"
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      # An upload refuses file names that an agent may well choose, such as one with a colon.
+      - if: always()
+        run: tar -cf "$BENCHMARK_RUN_ID.tar" --exclude "results/$BENCHMARK_RUN_ID/.lock-*" "results/$BENCHMARK_RUN_ID"
       - if: always()
         uses: actions/upload-artifact@v4
         with:
           name: ${{ env.BENCHMARK_RUN_ID }}
-          path: |
-            results/${{ env.BENCHMARK_RUN_ID }}
-            !results/*/.lock-*
-          # An agent's work may have such files.
-          include-hidden-files: true
+          path: ${{ env.BENCHMARK_RUN_ID }}.tar
           overwrite: true
 
   merge:
@@ -57,9 +56,10 @@ jobs:
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*
-          path: shards
+          merge-multiple: true
+      - run: for shard in shard-*.tar; do tar -xf "$shard"; done
       # A shard has only some of a baseline's evals, so gates belong here.
-      - run: npx qa-bench merge shards/* --out merged
+      - run: npx qa-bench merge results/shard-* --out merged
       - if: always()
         uses: actions/upload-artifact@v4
         with:

@@ -3,7 +3,7 @@ import type { AppBuild } from '../apps/app.js'
 import { withApp } from '../apps/start.js'
 import { testVariables } from '../grading/runners/run-tests.js'
 import { Cell } from '../sandbox/cell.js'
-import { assertRoomIn } from '../sandbox/disk.js'
+import { withRoomIn } from '../sandbox/disk.js'
 import type { Host } from '../sandbox/host.js'
 import { launch, tailOf } from '../sandbox/launch.js'
 import { type Tree, textOf, writeTree } from '../workspace/tree.js'
@@ -42,9 +42,10 @@ export async function runVisibleTests(tree: Tree, setting: VisibleTestSetting): 
     })
     tests.report.resume()
     tests.stderr.resume()
-    const [ending, tail] = await Promise.all([tests.ended, tailOf(tests.stdout, FEEDBACK_CHARACTERS)])
+    const [ending, tail] = await withRoomIn(host.scratchDir, () =>
+      Promise.all([tests.ended, tailOf(tests.stdout, FEEDBACK_CHARACTERS)]),
+    )
     signal.throwIfAborted()
-    await assertRoomIn(host.scratchDir)
     const detail = stripVTControlCharacters(tail).replaceAll(cell.inside('project'), '.').trim()
     if (ending.kind !== 'exited') return { outcome: 'failed', detail: `${detail}\nStopped after ${limitSeconds} s.` }
     if (ending.exitCode === 0) return { outcome: 'passed', detail: '' }

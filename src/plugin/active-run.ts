@@ -3,6 +3,8 @@ import { quote } from 'shell-quote'
 import type { TestCase, TestModule } from 'vitest/node'
 import { describePlan } from '../../reporters/plan-text.js'
 import type { Terminal } from '../../reporters/terminal.js'
+import { asWord } from '../agents/command-template.js'
+import { variableName } from '../config/schema.js'
 import { COMMAND_VARIABLE } from '../config/sources.js'
 import { finalize } from '../run/finalize.js'
 import type { Judging } from '../run/judging.js'
@@ -15,6 +17,9 @@ import { type TrialIdentity, titleOf } from '../store/trial-schema.js'
 import { count } from '../text.js'
 import type { Conclusion } from '../trial/records.js'
 import { afterRun } from './after-run.js'
+
+/** A resume that lacked one of these would not be refused, and could cost far more. */
+const OF_THE_SCOPE = ['evalIds', 'extraEvalIds', 'evalOffset', 'evalLimit', 'maxCostUsd', 'maxTokens', 'resultsDir']
 
 /** Follows one started run through Vitest's events, to its reports. */
 export class ActiveRun {
@@ -54,7 +59,11 @@ export class ActiveRun {
   get resumeCommand(): string {
     const { runDir, secrets } = this.run.execution
     const command = process.env[COMMAND_VARIABLE] ?? quote(['npx', 'vitest', ...process.argv.slice(2)])
-    return `BENCHMARK_RUN_ID=${path.basename(runDir)} ${new Redactor(secrets).text(command)}`
+    const scope = OF_THE_SCOPE.map((option) => variableName(option)).flatMap((name) => {
+      const value = process.env[name]
+      return value?.trim() ? `${name}=${asWord(value)}` : []
+    })
+    return new Redactor(secrets).text([...scope, `BENCHMARK_RUN_ID=${path.basename(runDir)}`, command].join(' '))
   }
 
   unlock(): Promise<void> {
@@ -94,7 +103,7 @@ export class ActiveRun {
     const { report, publish } = await afterRun(this.run, finalized, interrupted)
 
     const ours = trialsOf(report).filter(({ caseId }) => this.titles.has(caseId) && !this.filteredOut.has(caseId))
-    if (ours.length === 0) return ['No trials: Vitest’s filters left none.']
+    if (ours.length === 0 && !this.run.plan.shard) return ['No trials: Vitest’s filters left none.']
     if (!interrupted)
       for (const record of ours) if (this.shown.get(record.caseId) !== record.score) this.terminal.trialEnded(record)
     this.terminal.runEnded(report, execution.runDir)

@@ -1,4 +1,5 @@
 import type { Vitest } from 'vitest/node'
+import { FLAGS_VARIABLE } from '../config/sources.js'
 
 export const INTERRUPTED_EXIT_CODE = 130
 
@@ -6,6 +7,8 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const
 
 /** npm and npx pass on a Ctrl-C that the terminal has already delivered, so one press can arrive twice. */
 const ECHO_MS = 1500
+
+const PARENT_AT_START = process.ppid
 
 function ignore(): void {}
 
@@ -34,7 +37,14 @@ export function cancelOnSignals(vitest: Vitest): () => void {
   for (const { signal, listeners } of displaced)
     for (const listener of listeners) process.off(signal, listener as () => void)
 
+  // Nobody would see a run go on spending after `qa-bench`, which started it, was killed.
+  const orphanWatch = setInterval(() => {
+    if (FLAGS_VARIABLE in process.env && process.ppid !== PARENT_AT_START && firstSignalAt === undefined)
+      void interrupt()
+  }, 250).unref()
+
   return () => {
+    clearInterval(orphanWatch)
     if (firstSignalAt !== undefined) return
     for (const { signal, listeners } of displaced) {
       for (const listener of listeners) process.on(signal, listener as () => void)

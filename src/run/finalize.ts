@@ -1,10 +1,11 @@
+import { existsSync } from 'node:fs'
 import { InputError } from '../errors.js'
 import type { Weighting } from '../scoring/efficiency.js'
 import { buildReport } from '../scoring/report.js'
 import { onSameTerms } from '../scoring/same-terms.js'
 import { readFailedAttempts } from '../store/attempts.js'
 import type { Report } from '../store/report-schema.js'
-import { readManifest, readTrial, writeManifest, writeTrial } from '../store/run-folder.js'
+import { caseFiles, readManifest, readTrial, writeManifest, writeTrial } from '../store/run-folder.js'
 import type { TrialIdentity, TrialRecord } from '../store/trial-schema.js'
 import { readWork } from '../store/work.js'
 import { type Conclusion, recordOf } from '../trial/records.js'
@@ -15,6 +16,12 @@ export interface Accounting {
   filteredOut: ReadonlySet<string>
   explainMissing(trial: TrialIdentity): Conclusion
   judging?: Judging
+}
+
+const LEFT_OUT: Conclusion = {
+  kind: 'unscored',
+  cause: 'interrupted',
+  reason: 'a filter left it out before it had a score',
 }
 
 /** Gives every planned trial a stored result, so that none vanishes, judges, and derives the report from the store alone. */
@@ -34,9 +41,11 @@ export async function finalize(
     if (record) {
       stored.add(record)
       found.push(record)
-    } else if (!filteredOut.has(caseId)) {
+    } else if (!filteredOut.has(caseId) || existsSync(caseFiles(runDir, caseId).dir)) {
+      // A filter must not drop work that was paid for, and free its case number for another trial.
+      const conclusion = filteredOut.has(caseId) ? LEFT_OUT : explainMissing(trial)
       const history = { work: await readWork(runDir, caseId), failedAttempts: readFailedAttempts(runDir, caseId) }
-      found.push(recordOf(trial, explainMissing(trial), { ...history, sandbox: planned.reproducibility.sandbox.kind }))
+      found.push(recordOf(trial, conclusion, { ...history, sandbox: planned.reproducibility.sandbox.kind }))
     }
   }
   const evened = onSameTerms(found)

@@ -36,7 +36,9 @@ type Warn = (message: string) => void
 export function mergeRuns(inputs: MergeInput[], fallbackWeighting: Weighting): Report {
   const warnings: string[] = []
   const warn: Warn = (message) => void warnings.push(message)
-  const empty = inputs.find(({ entries }) => entries.length === 0)
+  const hasTrials = inputs.some(({ entries }) => entries.length > 0)
+  // A tag filter may leave a shard nothing to do.
+  const empty = inputs.find(({ entries, run }) => entries.length === 0 && !(run?.reproducibility.shards && hasTrials))
   if (empty) throw new InputError(`${empty.name} has no trials.`)
 
   const distinct = withoutCopies(

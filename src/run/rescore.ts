@@ -5,6 +5,7 @@ import fs from 'fs-extra'
 import { InputError } from '../errors.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { caseFiles } from '../store/run-folder.js'
+import { readWork } from '../store/work.js'
 import { listSome } from '../text.js'
 import { type Plan, trialsIn } from './plan.js'
 import { changedInputs, withFreshHashes } from './resume.js'
@@ -32,6 +33,7 @@ export async function reopenForScoring(
   ]
   if (problems.length > 0)
     throw new InputError(`The run "${stored.runId}" cannot be scored again: ${problems.join('; ')}.`)
+  for (const { caseId } of stored.trials) await readWork(runDir, caseId)
 
   await mkdir(path.join(runDir, 'earlier'), { recursive: true })
   const numbers = (await readdir(path.join(runDir, 'earlier'))).map(Number).filter(Number.isInteger)

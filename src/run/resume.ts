@@ -44,8 +44,11 @@ export async function resumeRun(runDir: string, stored: Manifest, fresh: Manifes
       agents: withChanges(was, is),
       judge: is.judge ?? was.judge,
       settings,
-      // A resume without --shard runs all that is left.
-      shards: is.shards && was.shards && distinctShards([...was.shards, ...is.shards]),
+      // A resume without --shard that brings in other trials is a shard no longer.
+      shards:
+        was.shards && (is.shards || trials.size === stored.trials.length)
+          ? distinctShards([...was.shards, ...(is.shards ?? [])])
+          : undefined,
     },
   }
 }

@@ -2,7 +2,10 @@ import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import path from 'node:path'
 import { z } from 'zod'
+import { InputError } from '../errors.js'
 import { readJsonFile } from '../json-file.js'
+import { displayPath } from '../paths.js'
+import { oneLine } from '../text.js'
 import type { Change } from '../workspace/changes.js'
 import { type TreeEntry, writeTree } from '../workspace/tree.js'
 import { contextWorkSchema } from './context-schema.js'
@@ -68,7 +71,10 @@ export async function readWork(runDir: string, caseId: string): Promise<Work | u
     if (kind === 'deleted') changes.push({ kind, path: file })
     else if (linkTo !== undefined) changes.push({ kind, path: file, entry: { type: 'link', target: linkTo } })
     else {
-      const content = await readFile(path.join(files.changes, file))
+      const copy = path.join(files.changes, file)
+      if (!existsSync(copy))
+        throw new InputError(`${oneLine(displayPath(copy), 800)} is missing, so this copy of the run is not whole.`)
+      const content = await readFile(copy)
       changes.push({ kind, path: file, entry: { type: 'file', content, executable } })
     }
   }

@@ -8,12 +8,15 @@ import { furnishHome, watchLogin } from '../agents/private-home.js'
 import type { Inbox } from '../hunt/inbox.js'
 import type { Desk } from '../run/desk.js'
 import type { Cell } from '../sandbox/cell.js'
+import { watchSize } from '../sandbox/cell-size.js'
 import { type Ending, type Launched, launch } from '../sandbox/launch.js'
 import { Redactor } from '../sandbox/redact.js'
 import type { Observation } from '../store/observation-schema.js'
 
 /** An agent in a loop can fill a disk within its time limit, and the other trials' results would go with it. */
-export const MAX_OUTPUT_BYTES = 256 * 2 ** 20
+const MAX_OUTPUT_BYTES = 256 * 2 ** 20
+/** Its home, its temporary files and the packages that it installs count too. */
+const MAX_WRITTEN_BYTES = 4 * 2 ** 30
 
 export interface AttemptSetting {
   desk: Desk
@@ -31,8 +34,8 @@ export interface AttemptSetting {
 
 export interface Attempt {
   ended: Ending
-  /** It was stopped for printing more than `MAX_OUTPUT_BYTES`. */
-  overflowed: boolean
+  /** What it was stopped for, if it printed or wrote too much. */
+  excess?: string
   observation: Observation
   /** All that are known now, which may be more than when the run began. */
   secrets: string[]
@@ -69,25 +72,36 @@ export async function attempt(agent: CommandAgent, assignment: Assignment, setti
   })
   setting.onLaunch?.()
   const stopWatching = watchLogin(cell, agent)
-  const { ended, overflowed } = await record(started, logs, new Redactor(invocation.secrets)).finally(stopWatching)
+  let excess: string | undefined
+  const stopFor = (what: string): void => {
+    excess ??= what
+    started.stop()
+  }
+  const stopMeasuring = watchSize(cell, MAX_WRITTEN_BYTES, () =>
+    stopFor(`more than ${MAX_WRITTEN_BYTES / 2 ** 30} GiB on the disk`),
+  )
+  const ended = await record(started, logs, new Redactor(invocation.secrets), stopFor)
+    .finally(stopMeasuring)
+    .finally(stopWatching)
 
   const exitCode = ended.kind === 'exited' ? ended.exitCode : null
   const request = { logs, prompt, sessionId, exitCode, home: cell.outside('home'), runDir: cell.outside('run') }
   const hosts = await setting.afterwards?.()
-  return { ended, overflowed, ...(await desk.observe(agent.name, { ...request, ...hosts }, invocation.secrets)) }
+  return { ended, excess, ...(await desk.observe(agent.name, { ...request, ...hosts }, invocation.secrets)) }
 }
 
 async function record(
   started: Launched,
   logs: Logs,
   redactor: Redactor,
-): Promise<Pick<Attempt, 'ended' | 'overflowed'>> {
+  stopFor: (excess: string) => void,
+): Promise<Ending> {
   let room = MAX_OUTPUT_BYTES
   async function* limited(chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of chunks) {
       room -= chunk.length
       if (room >= 0) yield chunk
-      else started.stop()
+      else stopFor(`more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB of output`)
     }
   }
   started.report.resume()
@@ -101,5 +115,5 @@ async function record(
     await started.ended
     throw error
   }
-  return { ended: await started.ended, overflowed: room < 0 }
+  return started.ended
 }

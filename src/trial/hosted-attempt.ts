@@ -91,7 +91,7 @@ export async function attemptAtVendor(
   const exitCode = ended.kind === 'exited' ? ended.exitCode : null
   const request = { logs, prompt, sessionId, exitCode, home: cell.outside('home'), runDir: cell.outside('run') }
   const hosts = await afterwards?.()
-  return { ended, overflowed: false, ...(await desk.observe(agent.name, { ...request, ...hosts }, secrets)) }
+  return { ended, ...(await desk.observe(agent.name, { ...request, ...hosts }, secrets)) }
 }
 
 interface Watch {

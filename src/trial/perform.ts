@@ -11,7 +11,8 @@ import type { Cell } from '../sandbox/cell.js'
 import { Redactor } from '../sandbox/redact.js'
 import { caseFiles } from '../store/run-folder.js'
 import type { Work } from '../store/work.js'
-import { diffTrees } from '../workspace/changes.js'
+import { isScript } from '../syntax.js'
+import { type Change, diffTrees } from '../workspace/changes.js'
 import { withRelativeLinks } from '../workspace/links.js'
 import {
   hashTree,
@@ -24,7 +25,7 @@ import {
   writeTree,
 } from '../workspace/tree.js'
 import { warningsOf } from './artifacts.js'
-import { type Attempt, MAX_OUTPUT_BYTES } from './attempt.js'
+import type { Attempt } from './attempt.js'
 import type { Facilities } from './facilities.js'
 import { findBarrier, startOfHunt } from './hunt.js'
 import { maskChanges, secretsToMask } from './mask-changes.js'
@@ -41,6 +42,9 @@ export interface Stage {
 }
 
 export type Performed = { kind: 'worked'; work: Work } | Conclusion
+
+/** Guards parse every changed script, which takes up to a hundred times its size in memory. */
+const MAX_SCRIPT_BYTES = 10 * 2 ** 20
 
 type Performance = Omit<Work, 'inputHash' | 'sandbox'>
 
@@ -101,8 +105,8 @@ async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Pro
     ...{ ...startOfHunt(stage), ...inbox.coverage },
     ...{ savedAt: inbox.times(ended.durationMs), reachedLimit: ended.kind === 'timed-out' },
   }
-  const ending: Work['ending'] = attempt.overflowed
-    ? { kind: 'too-large', excess: `more than ${MAX_OUTPUT_BYTES / 2 ** 20} MiB of output` }
+  const ending: Work['ending'] = attempt.excess
+    ? { kind: 'too-large', excess: attempt.excess }
     : ended.kind === 'exited'
       ? { kind: 'exited', exitCode: ended.exitCode }
       : { kind: 'timed-out', limitSeconds: hunt?.limitSeconds ?? timeoutSeconds }
@@ -110,18 +114,29 @@ async function collect(attempt: Attempt, agent: CommandAgent, stage: Stage): Pro
   const known = { ending, observation, hunt, durationMs: ended.durationMs, warnings: touchedKey ? ['key-touched'] : [] }
   try {
     const changes = diffTrees(stage.before, await leftBehind(stage, inbox))
+    if (!inbox) assertCanBeParsed(changes)
     const given = [agent.template ?? '', agent.baseUrl ?? '', ...Object.values(agent.variables)]
     const masked = maskChanges(changes, secretsToMask(secrets, given, stage.before, stage.planned.prompt))
     const warnings = [...known.warnings, ...(isDeepStrictEqual(masked, changes) ? [] : ['secret-masked'])]
     return { ...known, warnings, changes: masked }
   } catch (error) {
     if (!(error instanceof TreeTooLargeError)) throw error
+    // It may have taken the room that storing this needs.
+    await stage.cell.remove()
+    await writeTree(stage.cell.outside('project'), stage.before)
     return {
       ...known,
       ending: ending.kind === 'exited' ? { kind: 'too-large', excess: error.message } : ending,
       changes: [],
     }
   }
+}
+
+function assertCanBeParsed(changes: Change[]): void {
+  const sizeOf = (change: Change): number =>
+    change.kind !== 'deleted' && change.entry.type === 'file' && isScript(change.path) ? change.entry.content.length : 0
+  if (changes.reduce((sum, change) => sum + sizeOf(change), 0) > MAX_SCRIPT_BYTES)
+    throw new TreeTooLargeError(`more than ${MAX_SCRIPT_BYTES / 2 ** 20} MiB of new or changed scripts`)
 }
 
 /** A hunt's findings count even when the rest of its workspace is too large to keep. */

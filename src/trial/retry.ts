@@ -4,12 +4,13 @@ import type { OutageCause } from '../agents/events.js'
 import { loadApp } from '../apps/app.js'
 import { withApp } from '../apps/start.js'
 import { testVariables } from '../grading/runners/run-tests.js'
-import { assertRoomIn } from '../sandbox/disk.js'
+import type { Cell } from '../sandbox/cell.js'
+import { fullDiskError, watchingForFullDisk } from '../sandbox/disk.js'
 import { watchingForSleep } from '../sandbox/sleep.js'
 import { keepFailedAttempt } from '../store/attempts.js'
 import { count } from '../text.js'
 import { declaredDependencies } from '../workspace/dependencies.js'
-import { writeTree } from '../workspace/tree.js'
+import { readTree, TreeTooLargeError, writeTree } from '../workspace/tree.js'
 import { type Attempt, attempt } from './attempt.js'
 import { attemptHunt } from './hunt.js'
 import type { Stage } from './perform.js'
@@ -47,12 +48,13 @@ export async function attemptUntilServed(
     if (refusal) return { kind: 'unscored', cause: LABELS[refusal.cause], reason: refusal.reason }
 
     const { hunt } = stage.planned.fixture
-    const { result, hasSlept } = await watchingForSleep(() =>
-      hunt ? attemptHunt(agent, stage, hunt) : attemptWithApp(agent, stage),
-    )
+    const { scratchDir } = execution.host
+    const launch = (): Promise<Attempt> => (hunt ? attemptHunt(agent, stage, hunt) : attemptWithApp(agent, stage))
+    const { result: watched, hasSlept } = await watchingForSleep(() => watchingForFullDisk(scratchDir, launch))
+    const { result, wasFull } = watched
     const { outcome, tokenUsage } = result.observation
     const spent = { tokenUsage, durationMs: result.ended.durationMs }
-    if (result.ended.kind === 'stopped' && !result.overflowed && signal.aborted) {
+    if (result.ended.kind === 'stopped' && !result.excess && signal.aborted) {
       await keepFailedAttempt(runDir, trial.caseId, {
         ...spent,
         cause: 'interrupted',
@@ -66,10 +68,11 @@ export async function attemptUntilServed(
       await keepFailedAttempt(runDir, trial.caseId, { ...spent, cause: 'interrupted', message: reason })
       return { kind: 'unscored', cause: 'slept', reason }
     }
-    await assertRoomIn(execution.host.scratchDir).catch(async (error: unknown) => {
+    // An agent that filled the disk itself would do so again on each resume.
+    if (wasFull && !result.excess && !(await isTooLarge(cell))) {
       await keepFailedAttempt(runDir, trial.caseId, { ...spent, cause: 'interrupted', message: 'the disk was full' })
-      throw error
-    })
+      throw fullDiskError(scratchDir)
+    }
     if (outcome.kind !== 'outage') return { kind: 'served', attempt: result }
 
     const { cause, message } = outcome
@@ -84,6 +87,13 @@ export async function attemptUntilServed(
       }
     }
   }
+}
+
+function isTooLarge(cell: Cell): Promise<boolean> {
+  return readTree(cell.outside('project'), { unlock: true }).then(
+    () => false,
+    (error: unknown) => error instanceof TreeTooLargeError,
+  )
 }
 
 async function attemptWithApp(

@@ -7,7 +7,7 @@ import { type RunningApp, withApp } from '../../apps/start.js'
 import type { TestSetup } from '../../catalog/repository.js'
 import { compiledScript } from '../../paths.js'
 import { Cell } from '../../sandbox/cell.js'
-import { assertRoomIn } from '../../sandbox/disk.js'
+import { withRoomIn } from '../../sandbox/disk.js'
 import type { Host } from '../../sandbox/host.js'
 import { launch, tailOf } from '../../sandbox/launch.js'
 import { isScript } from '../../syntax.js'
@@ -145,13 +145,10 @@ async function observe(
   })
   const silence = setTimeout(runner.stop, silenceLimitMs)
   runner.stdout.resume()
-  const [ending, events, errors] = await Promise.all([
-    runner.ended,
-    readEvents(runner.report, () => silence.refresh()),
-    tailOf(runner.stderr),
-  ]).finally(() => clearTimeout(silence))
+  const [ending, events, errors] = await withRoomIn(cell.host.scratchDir, () =>
+    Promise.all([runner.ended, readEvents(runner.report, () => silence.refresh()), tailOf(runner.stderr)]),
+  ).finally(() => clearTimeout(silence))
   signal.throwIfAborted()
-  await assertRoomIn(cell.host.scratchDir)
 
   const outcome = outcomeOf(events, errors)
   if (outcome.kind === 'not-started') return outcome

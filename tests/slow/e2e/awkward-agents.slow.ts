@@ -29,18 +29,20 @@ test.for(SANDBOXES)(
         litterer: `${temporaryFolder({ 'litter.sh': LITTER })}/litter.sh`,
         hoarder: 'echo done > ANSWER.txt; dd if=/dev/zero of=huge bs=1 count=0 seek=100000000000',
         vandal: 'dir=$PWD; cd /; rm -rf "$dir"',
+        scribbler: 'echo done > ANSWER.txt; yes "a;" | head -c 11000000 > long.js',
       }),
       BENCHMARK_SANDBOX: sandbox,
       DB_PASSWORD: '12345678',
     })
 
     expect([run.exitCode, run.stderr]).toEqual([0, ''])
-    expect(project.trials().map(({ score }) => score)).toEqual([1, 1, 1, 0, 0, 1, 0, 0])
+    expect(project.trials().map(({ score }) => score)).toEqual([1, 1, 1, 0, 0, 1, 0, 0, 0])
     expect(project.caseFile(project.trial('one', 'counter'), 'changes/number.txt')).toBe('123456789\n')
     expect(run.stdout).toMatch(/crasher.*it said: Error: Cannot find module 'absent'/)
     expect(run.stdout).toContain('crasher failed in every trial without changing a file')
     expect(project.trial('one', 'digger').reason).toBe('the agent left a path of more than 700 bytes')
     expect(project.trial('one', 'hoarder').reason).toBe('the agent left more than 256 MiB of files')
+    expect(project.trial('one', 'scribbler').reason).toBe('the agent left more than 10 MiB of new or changed scripts')
     expect(project.trial('one', 'vandal').changedFiles).toEqual(['README.md'])
     expect(project.trial('one', 'litterer').changedFiles).toEqual(
       expect.arrayContaining(['-rf', 'a\nb', 'back\\slash', 'binary', '__proto__', 'ü <b>|=1']),

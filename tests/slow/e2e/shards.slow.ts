@@ -27,3 +27,21 @@ test('shards split what is selected, and merge to the unsharded run', async () =
   expect(part.all).toContain('Shard 2/2 is missing')
   expect(resplit.stderr).toContain('these differ: the split into shards')
 })
+
+test('a shard that a tag left empty merges, and so does one that was resumed with a filter', async () => {
+  const project = createProject({ ...evalFiles('a', { fixture: { mode: 'fix' } }), ...evalFiles('b') })
+  const shards = await Promise.all(
+    [1, 2].map((index) =>
+      project.runEvals({ BENCHMARK_RUN_ID: `s${index}` }, `--shard=${index}/2`, '--tags-filter=mode:fix'),
+    ),
+  )
+  expect(
+    shards.map(({ exitCode }) => exitCode),
+    shards[0].all + shards[1].all,
+  ).toEqual([0, 0])
+  await project.runEvals({ BENCHMARK_RUN_ID: 's1' }, '-t', '^a ')
+
+  const merged = await project.qaBench(['merge', 's1', 's2', '--json', '--out', 'whole'])
+
+  expect(JSON.parse(merged.stdout).diagnostics.warnings.join(), merged.all).not.toMatch(/shard/i)
+})
