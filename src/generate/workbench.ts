@@ -1,3 +1,4 @@
+import { mkdtempSync } from 'node:fs'
 import { link, readFile, writeFile } from 'node:fs/promises'
 import { availableParallelism } from 'node:os'
 import path from 'node:path'
@@ -7,6 +8,7 @@ import { escapePath, glob } from 'tinyglobby'
 import type { Repository, TestSetup } from '../catalog/repository.js'
 import { nodeCommand } from '../grading/runners/driver.js'
 import { type RunnerContext, runTests, type TestOutcome } from '../grading/runners/run-tests.js'
+import { TransformCache } from '../grading/runners/transform-cache.js'
 import { Cell } from '../sandbox/cell.js'
 import { launch, tailOf } from '../sandbox/launch.js'
 import { copySupply, linkSupply, type Supply, supplyOf } from '../workspace/supply.js'
@@ -29,6 +31,7 @@ const LONGEST_OUTPUT = 2_000_000
 export class Workbench {
   private noted = 0
   private longestGreenMs = 0
+  private readonly cache: TransformCache | undefined
   private readonly inTurn = pLimit(availableParallelism())
 
   private constructor(
@@ -36,7 +39,11 @@ export class Workbench {
     private readonly supply: Supply,
     private readonly copy: string,
     private readonly setting: WorkbenchSetting,
-  ) {}
+  ) {
+    // Jest keys its cache by paths, which only a sandbox keeps the same.
+    const canCache = repository.tests.runner === 'jest' && setting.host.seal.kind !== 'none'
+    this.cache = canCache ? new TransformCache(mkdtempSync(path.join(setting.host.scratchDir, 'cache-'))) : undefined
+  }
 
   static async create(repository: Repository, setting: WorkbenchSetting): Promise<Workbench> {
     const supply = supplyOf(repository, [], '')
@@ -124,7 +131,7 @@ export class Workbench {
     install: (cell: Cell) => Promise<void>,
   ): Promise<TestOutcome> {
     const setup = this.repository.tests
-    const run = { runner: setup.runner, setup, project, targets: files.map((file) => ({ file })) }
+    const run = { runner: setup.runner, setup, project, cache: this.cache, targets: files.map((file) => ({ file })) }
     return this.inTurn(async () => {
       this.setting.signal.throwIfAborted()
       const startedAt = performance.now()

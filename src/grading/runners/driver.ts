@@ -15,6 +15,7 @@ export interface DriverInput {
   /** Our reporter, as the runner sees it. */
   reporter: string
   setup?: TestSetup
+  cacheDir?: string
 }
 
 /** How to start one test runner so that it stops at the first failure and never retries. */

@@ -17,6 +17,7 @@ import { jestDriver } from './jest.js'
 import { nodeDriver } from './node.js'
 import { outcomeOf, readEvents, type TestOutcome } from './outcome.js'
 import { playwrightDriver } from './playwright.js'
+import type { TransformCache } from './transform-cache.js'
 import { vitestDriver } from './vitest.js'
 import { wdioDriver } from './wdio.js'
 
@@ -42,6 +43,8 @@ export interface TestRun {
   isDisguised?: boolean
   /** In these files, an address on loopback is the app's at some earlier time, and becomes its present one. */
   namesApp?(file: string): boolean
+  /** For a run without an app whose outcome is no grade. */
+  cache?: TransformCache
 }
 
 export interface RunnerContext {
@@ -71,7 +74,11 @@ export async function runTests(run: TestRun, context: RunnerContext): Promise<Te
   const { host, signal } = context
   const cell = await Cell.create(host)
   try {
-    if (!run.app) return await observe(cell, await furnish(cell, run, context), undefined, context)
+    if (!run.app) {
+      const outcome = await observe(cell, await furnish(cell, run, context), undefined, context)
+      if (outcome.kind === 'passed') await run.cache?.takeFrom(cell)
+      return outcome
+    }
     const runOn = async (app: RunningApp): Promise<TestOutcome> => {
       const project = withAddress(run, host.seal.kind === 'none' ? app.url : SEALED_APP_URL)
       const outcome = await observeWithApp(cell, await furnish(cell, { ...run, project }, context), app, context)
@@ -100,7 +107,7 @@ async function furnish(cell: Cell, run: TestRun, context: RunnerContext): Promis
     await copyFile(compiledScript(script), cell.outside('task', path.basename(script)))
   }
   const reporter = cell.inside('task', driver.reporterScript)
-  const prepared = driver.prepare({ cell, project, targets, setup, reporter })
+  const prepared = driver.prepare({ cell, project, targets, setup, reporter, cacheDir: await run.cache?.lendTo(cell) })
   const ours = new Map(Object.entries(prepared.files).map(([file, text]) => [file, textFile(text)]))
   await writeTree(cell.outside('project'), overlay(project, ours))
   await context.install(cell, driver.packageName)
