@@ -1,8 +1,9 @@
 import path from 'node:path'
+import { execa } from 'execa'
 import fs from 'fs-extra'
 import { expect, test } from 'vitest'
 import { hashTree, readTree } from '../../src/workspace/tree.js'
-import { agents, createProject, evalFiles, temporaryFolder } from '../support/project.js'
+import { agents, createProject, evalFiles, temporaryFolder, writeFiles } from '../support/project.js'
 import { benchWith, garageCommits, install, repositoryWith } from '../support/repository.js'
 
 function garage(runner) {
@@ -86,4 +87,37 @@ test('Jest: a failure has its title, a retry is no pass, and an exit catches not
     { kind: 'failed', failure: { title: 'broken.test.js' } },
     { kind: 'crashed' },
   ])
+})
+
+test('ts-jest checks types only where the tests are red without that', async () => {
+  const [[, files]] = garageCommits('jest')
+  const exported = files['src/fee.js'].replace('module.exports =', 'export')
+  const repository = repositoryWith([
+    'Start',
+    {
+      ...files,
+      'package.json': { ...files['package.json'], jest: { preset: 'ts-jest' } },
+      'tsconfig.json': { compilerOptions: { target: 'es2022', module: 'commonjs', types: [] } },
+      'src/fee.js': `module.exports = require('./fees.ts')\n`,
+      'src/fees.ts': exported,
+    },
+  ])
+  await execa({ cwd: repository })`npm install --save-dev --no-audit --no-fund jest@29 ts-jest@29 typescript@5`
+  const generated = async () => {
+    const project = createProject()
+    const { all, stdout } = await project.qaBench(['generate', repository, '--count', '1'])
+    expect(stdout, all).toContain('Wrote 1 validated eval')
+    const fixture = path.join(project.root, 'fixtures/tasks', /garage-\w+-[\w-]+/.exec(stdout)[0], 'fixture.json')
+    return { all, flags: fs.readJsonSync(fixture).qaBench.repository.tests.runnerArguments.join() }
+  }
+  expect((await generated()).flags).toContain('"isolatedModules":true')
+
+  // Only a compiler that reads every file can fill in such an enum.
+  writeFiles(repository, {
+    'src/minutes.d.ts': 'declare const enum Minutes { Free = 15 }\n',
+    'src/fees.ts': `/// <reference path="./minutes.d.ts" />\n${exported.replace('<= 15', '<= Minutes.Free')}`,
+  })
+  const checked = await generated()
+  expect(checked.all).toContain('They are red when ts-jest checks no types')
+  expect(checked.flags).not.toContain('isolatedModules')
 })
