@@ -58,6 +58,8 @@ export interface AgentSession {
   pollSeconds: number
   poll(signal: AbortSignal): Promise<Progress>
   say(message: string, signal: AbortSignal): Promise<void>
+  /** Ends its work at the time limit, and keeps its findings for `collect`. */
+  stop?(signal: AbortSignal): Promise<void>
   /** Called when it is done or its time is up. Undefined if there is nothing to add to the polls. */
   collect(signal: AbortSignal): Promise<Filed | undefined>
   /** Called after its release. */

@@ -8,7 +8,12 @@ import { type Outage, VendorError } from '../vendors/failures.js'
 import { accessTo, type Hosting } from '../vendors/hosting.js'
 import { withLease } from '../vendors/leases.js'
 import { browserbase, endSession, startSession } from './browserbase.js'
-import { relaySocket } from './socket-relay.js'
+import { type Closing, relaySocket } from './socket-relay.js'
+
+/** A browser that closes this soon after a command may have been told to. */
+const OBEYS_WITHIN_MS = 5000
+/** Browserbase closes a connection after 10 minutes without a command. The tool's next one gets a new browser. */
+const IDLE_MS = 9.5 * 60_000
 
 export interface BrowserUse {
   /** As it is billed. Null when that could not be found out. */
@@ -23,6 +28,14 @@ export interface HostedBrowsers {
   failed: AbortSignal
   /** Ends them all. */
   close(): Promise<BrowserUse>
+}
+
+/** `ended` is what Browserbase says of the browser, if it can be asked. */
+function outageOf(closing: Closing, ended: { outage?: Outage } | undefined): Outage | undefined {
+  if (closing.by === 'client') return ended?.outage
+  if (closing.clientSilentMs >= IDLE_MS) return undefined
+  if (ended && (ended.outage || closing.clientSilentMs < OBEYS_WITHIN_MS)) return ended.outage
+  return { cause: 'overload', message: 'Browserbase closed a browser during the hunt' }
 }
 
 export function withHostedBrowsers<Result>(
@@ -40,12 +53,14 @@ export function withHostedBrowsers<Result>(
     }
     const serve = async (request: IncomingMessage, client: Duplex): Promise<void> => {
       const { id, connectUrl } = await startSession({ ...terms, tag }, access)
+      let closing: Closing = { by: 'client' }
       try {
-        if (!client.destroyed) await relaySocket(request, client, new URL(connectUrl))
+        if (!client.destroyed) closing = await relaySocket(request, client, new URL(connectUrl))
       } finally {
         const ended = await endSession(id, access).catch(() => undefined)
         used.seconds = ended && used.seconds !== null ? used.seconds + ended.seconds : null
-        if (ended?.outage) fail(ended.outage)
+        const outage = outageOf(closing, ended)
+        if (outage) fail(outage)
       }
     }
 

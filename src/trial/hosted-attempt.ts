@@ -1,8 +1,6 @@
 import { appendFile, rm, writeFile } from 'node:fs/promises'
-import { setTimeout as delay } from 'node:timers/promises'
 import type { CommandAgent } from '../agents/agent.js'
 import type { AgentService, AgentSession, Filed, HuntOrder } from '../agents/service.js'
-import { WARNING, WARNING_SECONDS } from '../hunt/brief.js'
 import { MOST_FINDINGS, reportFile } from '../hunt/findings.js'
 import type { Inbox } from '../hunt/inbox.js'
 import type { Ending } from '../sandbox/launch.js'
@@ -10,11 +8,9 @@ import { Redactor } from '../sandbox/redact.js'
 import { writeAtomically } from '../store/run-folder.js'
 import { type Outage, patiently, VendorError } from '../vendors/failures.js'
 import { type Lessor, withLease } from '../vendors/leases.js'
-import type { Access } from '../vendors/vendor.js'
 import type { Attempt, AttemptSetting } from './attempt.js'
+import { followToEnd } from './hosted-session.js'
 import type { Stage } from './perform.js'
-
-const FIRST_PAUSE_MS = 200
 
 /** One agent's hunt, wherever it works. */
 export interface Outing
@@ -66,15 +62,10 @@ export async function attemptAtVendor(
       session = opened
       inbox.start()
       await log({ type: 'session', session: opened.id })
-      // Node 20 may collect an AbortSignal.timeout() that only AbortSignal.any() refers to, and it then never aborts.
-      const clock = new AbortController()
-      const timer = setTimeout(() => clock.abort(), deadlineMs)
-      const watch = { deadlineMs, timeUp: clock.signal, signal, access: lessor.access, log, file }
-      const how = await follow(opened, watch).finally(() => {
-        clearTimeout(timer)
+      const onEnd = (): void => {
         durationMs = Math.min(inbox.elapsedMs, deadlineMs)
-      })
-      await file(await patiently(() => opened.collect(signal), lessor.access, { signal }))
+      }
+      const how = await followToEnd(opened, { deadlineMs, signal, access: lessor.access, log, file, onEnd })
       ended = how === 'done' ? { kind: 'exited', exitCode: 0, durationMs } : { kind: 'timed-out', durationMs }
     })
   } catch (error) {
@@ -92,58 +83,4 @@ export async function attemptAtVendor(
   const request = { logs, prompt, sessionId, exitCode, home: cell.outside('home'), runDir: cell.outside('run') }
   const hosts = await afterwards?.()
   return { ended, ...(await desk.observe(agent.name, { ...request, ...hosts }, secrets)) }
-}
-
-interface Watch {
-  deadlineMs: number
-  timeUp: AbortSignal
-  signal: AbortSignal
-  access: Access
-  log(line: object): Promise<void>
-  file(filed: Filed | undefined): Promise<void>
-}
-
-/** The agent works on while its vendor fails to answer us, so such a failure does not end the hunt. */
-async function follow(session: AgentSession, watch: Watch): Promise<'done' | 'timed-out'> {
-  const { deadlineMs, timeUp, signal, log, file } = watch
-  const cut = AbortSignal.any([signal, timeUp])
-  const warningMs = deadlineMs - WARNING_SECONDS * 1000
-  let warnAt = warningMs > 0 ? performance.now() + warningMs : Number.POSITIVE_INFINITY
-  let status: string | undefined
-  const noteFailure = async (error: unknown): Promise<undefined> => {
-    if (cut.aborted) return undefined
-    if (!(error instanceof VendorError && error.mayPass)) throw error
-    status = undefined
-    await log({ type: 'retry', message: error.message })
-    return undefined
-  }
-
-  for (let pauseMs = FIRST_PAUSE_MS; !cut.aborted; pauseMs = Math.min(pauseMs * 2, session.pollSeconds * 1000)) {
-    const progress = await session.poll(cut).catch(noteFailure)
-    if (progress) {
-      if (progress.status !== status) await log({ type: 'status', status: progress.status })
-      status = progress.status
-      await file(progress.filed)
-      if (progress.isDone) return 'done'
-    }
-    if (performance.now() >= warnAt) {
-      try {
-        await session.say(WARNING, cut)
-        warnAt = Number.POSITIVE_INFINITY
-        await log({ type: 'warning', message: WARNING })
-      } catch (error) {
-        // The session may have ended just now, which the next poll shows.
-        if (error instanceof VendorError) await log({ type: 'retry', message: error.message })
-        else await noteFailure(error)
-      }
-    }
-    const untilWarningMs = warnAt - performance.now()
-    await delay(untilWarningMs > 0 ? Math.min(pauseMs, untilWarningMs) : pauseMs, undefined, { signal: cut }).catch(
-      () => {},
-    )
-  }
-  signal.throwIfAborted()
-  // It may have failed while its vendor was silent.
-  if (status === undefined) await patiently(() => session.poll(signal), watch.access, { signal })
-  return 'timed-out'
 }

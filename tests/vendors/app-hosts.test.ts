@@ -110,12 +110,14 @@ describe('E2B', () => {
     expect(e2b.live()).toEqual([])
   })
 
-  test('a sandbox that has gone is an outage, and a silent API is not', async () => {
+  test('a sandbox that has gone is an outage, and a silent API alone is not', async () => {
     const e2b = await startE2b()
     await (await kioskWith(e2b.env)).visit(async (app) => {
       e2b.fail(/GET \/sandboxes/, 500, { times: 4 })
       expect(await app.findOutage()).toBeUndefined()
       e2b.kill(e2b.sandboxes[0])
+      expect(await app.findOutage()).toMatchObject({ cause: 'overload' })
+      e2b.fail(/GET \/sandboxes/, 500, { times: 4 })
       expect(await app.findOutage()).toMatchObject({ cause: 'overload' })
     })
   })

@@ -1,6 +1,6 @@
 import { once } from 'node:events'
 import { request } from 'node:http'
-import { expect, test } from 'vitest'
+import { expect, onTestFinished, test, vi } from 'vitest'
 import { accountFor, withBrowserTime } from '../../src/accounting/token-usage.js'
 import { withHostedBrowsers } from '../../src/hunt/hosted-browsers.js'
 import { HostChecks } from '../../src/run/check-hosts.js'
@@ -70,6 +70,24 @@ test('a browser that Browserbase ends is an outage at once', async () => {
     await once(failed, 'abort')
   })
   expect(used.outage.message).toContain('TIMED_OUT')
+})
+
+test.for([
+  ['as it was told to', 0, 'COMPLETED', false],
+  ['unasked', 60, 'COMPLETED', true],
+  ['after ten idle minutes', 600, 'TIMED_OUT', false],
+  ['for a reason that cannot be read', 0, undefined, true],
+])('a browser that closes %s', async ([, silentSeconds, status, isOutage]) => {
+  const browserbase = await startBrowserbase()
+  if (!status) browserbase.fail(/GET \/v1\/sessions\//, 403)
+  const used = await hunt(browserbase, async ({ cdpUrl }) => {
+    const socket = await connectTo(cdpUrl)
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + silentSeconds * 1000)
+    onTestFinished(() => clock.mockRestore())
+    browserbase.end(browserbase.sessions[0], status)
+    await once(socket, 'close')
+  })
+  expect(used.hasFailed).toBe(isOutage)
 })
 
 test('time that cannot be read is unknown', async () => {

@@ -1,5 +1,5 @@
 import { mkdirSync, readFileSync } from 'node:fs'
-import { describe, expect, test } from 'vitest'
+import { describe, expect, onTestFinished, test, vi } from 'vitest'
 import { Ledger } from '../../src/accounting/ledger.js'
 import { checkAgent } from '../../src/agents/check.js'
 import { resolveAgents } from '../../src/agents/resolve.js'
@@ -60,6 +60,12 @@ const playing =
   (session) =>
     Object.assign(session, changes.shift())
 
+/** As a silent vendor or a sleeping laptop would. */
+function skipAnHour() {
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.now() + 3_600_000 })
+  onTestFinished(() => vi.useRealTimers())
+}
+
 describe('devin', () => {
   test('it is confined to the app, its last list of findings counts, and other people’s sessions go on', async () => {
     const devin = await startDevin(playing(output('a', 'b'), { ...output('b'), status_detail: 'finished' }))
@@ -81,6 +87,47 @@ describe('devin', () => {
     expect(devin.live()).toEqual([])
   })
 
+  test.for([
+    [['a'], false],
+    [['a', 'late'], true],
+  ])('findings that are read long after the limit count only if none is new: %j', async ([names, isOutage]) => {
+    const steps = [output('a'), { ...output(...names), status_detail: 'finished' }]
+    const devin = await startDevin((session) => {
+      if (steps.length === 1) skipAnHour()
+      Object.assign(session, steps.shift())
+    })
+    expect((await hunt('devin', devin.env)).outcome.kind === 'outage').toBe(isOutage)
+  })
+
+  test('a finished hunt stands when nothing more can be read, and its session is ended all the same', async () => {
+    const devin = await startDevin((session) => {
+      Object.assign(session, { ...output('a'), status_detail: 'finished' })
+      devin.fail(/GET .*sessions/, 403, { times: 99 })
+    })
+    const { names, outcome } = await hunt('devin', devin.env)
+    expect([names, outcome.kind === 'outage', devin.live()]).toEqual([['a'], false, []])
+  })
+
+  test('a profile that cannot be deleted is named, and one that allows MCP servers is not used', async () => {
+    const devin = await startDevin()
+    const body = { profile_id: 'p', name: 'p', enforcement_level: 'mandatory', mcp_config: null }
+    devin.fail(/POST .*profiles/, 200, {
+      afterDoing: true,
+      body: { ...body, net_policy: { allow: [{ hostname: 'app.example' }] } },
+    })
+    devin.fail(/DELETE .*profiles/, 405, { times: 99 })
+    const { outcome, sweep } = await hunt('devin', devin.env)
+    expect([outcome.cause, await sweep()]).toEqual(['auth', [expect.stringContaining('405')]])
+  })
+
+  test('a poll that hangs does not hold up the warning', async () => {
+    const devin = await startDevin(async (session) => {
+      await vi.waitUntil(() => session.messages[0], { timeout: 20_000 })
+      session.status_detail = 'finished'
+    })
+    expect(await hunt('devin', devin.env, 60_100)).toMatchObject({ ending: 'exited' })
+  })
+
   test('a warning that was refused is sent again', async () => {
     const devin = await startDevin(
       (session) => session.messages[0] && Object.assign(session, { status_detail: 'finished' }),
@@ -94,6 +141,7 @@ describe('devin', () => {
     [{ status: 'suspended', status_detail: 'out_of_credits' }, 'quota'],
     [{ status: 'suspended', status_detail: 'user_request' }, 'overload'],
     [{ status_detail: 'error' }, 'overload'],
+    [{ status_detail: 'finished', structured_output: '{"bugs":[]}' }, 'overload'],
     [{ status_detail: 'waiting_for_approval' }, 'auth'],
     [{ security_profile: { profile_id: 'another' } }, 'auth'],
     [{ security_profile: null, status_detail: 'finished' }, 'auth'],
@@ -142,6 +190,7 @@ describe('devin', () => {
   test.for([
     [{ DEVIN_ORG_ID: '' }, /Set DEVIN_ORG_ID/],
     [{ DEVIN_API_KEY: 'cog_wrong_0123456789' }, /with 401.*Bearer \[redacted\]/],
+    [{ DEVIN_API_KEY: 'cog_wrong_0123456789', BENCHMARK_PREVENT_CHEATING: '0' }, /with 401/],
     [{ BENCHMARK_MAX_COST_USD: '5' }, /its cost cannot be known/],
     [{ BENCHMARK_DEVIN_MAX_SUBAGENTS: '2' }, /devin cannot be held to it/],
   ])('%j stops the run', async ([env, message]) => {
@@ -156,6 +205,7 @@ describe('mo', () => {
       playing(
         { status: 'needs_you', question: { id: 'q' } },
         {},
+        { status: 'blocked', question: undefined, subagents: 3 },
         { status: 'ready', subagents: 1 },
         { subagents: 0, bugs },
       ),
@@ -178,6 +228,12 @@ describe('mo', () => {
     const mo = await startMo()
     expect(await hunt('mo', mo.env, 50)).toMatchObject({ ending: 'timed-out', cost: 1.75, leases: [] })
     expect(mo.requests.map(({ route }) => route).join()).toContain('POST /stop,POST /report')
+  })
+
+  test('a finished hunt stands when it cannot be stopped', async () => {
+    const mo = await startMo(playing({ status: 'ready', bugs: [reportOf('a')] }))
+    mo.fail(/stop/, 409, { times: 99 })
+    expect(await hunt('mo', mo.env)).toMatchObject({ names: ['a'] })
   })
 
   test('a session that fails is an outage that has cost money', async () => {

@@ -75,10 +75,10 @@ export class DevinApi {
     }
   }
 
-  /** What is gone already, or cannot be deleted, is no error. */
-  async delete(path: string): Promise<void> {
+  /** What is gone already is no error. */
+  async delete(path: string, harmlessStatuses: number[] = []): Promise<void> {
     await patiently(() => this.send(`DELETE ${path}`, z.unknown()), this.access).catch((error: VendorError) => {
-      if (![400, 404, 405, 409].includes(error.status ?? 0)) throw error
+      if (![404, ...harmlessStatuses].includes(error.status ?? 0)) throw error
     })
   }
 }

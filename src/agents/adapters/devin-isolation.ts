@@ -10,6 +10,7 @@ const profileSchema = z.object({
   name: z.string(),
   enforcement_level: z.unknown().optional(),
   net_policy: z.object({ allow: z.array(z.object({ hostname: z.string().optional() })).nullish() }).nullish(),
+  mcp_config: z.object({ servers: z.array(z.unknown()).nullish() }).nullish(),
 })
 
 /** What Devin would know beforehand, or where it would not be held to the app. */
@@ -44,7 +45,8 @@ export async function createProfile(api: DevinApi, tag: string, origins: string[
   }
   const profile = await api.send(`POST ${PROFILES}`, profileSchema, { body })
   const allowed = profile.net_policy?.allow?.map(({ hostname }) => hostname ?? '*').sort()
-  if (profile.enforcement_level !== 'mandatory' || allowed?.join() !== hostnames.join())
+  const hasNoMcp = profile.mcp_config?.servers?.length === 0
+  if (profile.enforcement_level !== 'mandatory' || !hasNoMcp || allowed?.join() !== hostnames.join())
     throw new VendorError('auth', 'Devin made another security profile than the one that was asked for')
   return profile.profile_id
 }

@@ -14,6 +14,8 @@ const UNPAID = [
   ...['out_of_credits', 'out_of_quota', 'no_quota_allocation', 'payment_declined'],
   ...['usage_limit_exceeded', 'org_usage_limit_exceeded', 'total_session_limit_exceeded'],
 ]
+/** Refusals of a DELETE, after which the session's own status decides. */
+const ENDED_MEANWHILE = [400, 405, 409]
 const CONFIRMATION_LIMIT_MS = 60_000
 const EXIT_PAUSES_SECONDS = [0.1, 0.5, 2, 4, 8, 15, 30]
 
@@ -50,7 +52,12 @@ export const devin: HostedAdapter = {
     variables: ORGANIZATION_VARIABLES,
     filing:
       'You have neither submit_bug nor that folder. Your structured output holds your findings: update it after each one, and keep the earlier ones in it. Use your own browser.',
-    findProblem: async ({ allowWeb }, access) => (allowWeb ? undefined : findLeak(new DevinApi(access))),
+    async findProblem({ allowWeb }, access) {
+      const api = new DevinApi(access)
+      // A release needs this, which has a permission of its own.
+      await api.get('sessions?first=1', z.unknown())
+      return allowWeb ? undefined : findLeak(api)
+    },
 
     async open({ prompt, origins, allowWeb }, lease, access) {
       const api = new DevinApi(access)
@@ -75,11 +82,9 @@ export const devin: HostedAdapter = {
 
     async release({ tag, id }, access) {
       const api = new DevinApi(access)
-      const tagged = (await api.list('sessions', sessionSchema, { tags: tag })).filter(({ tags }) =>
-        tags?.includes(tag),
-      )
-      for (const each of new Set([...(id ? [id] : []), ...tagged.map(({ session_id }) => session_id)]))
-        await end(api, each)
+      if (id) await end(api, id)
+      for (const { session_id: other, tags } of await api.list('sessions', sessionSchema, { tags: tag }))
+        if (other !== id && tags?.includes(tag)) await end(api, other)
       // Only now, or a session would run on without it.
       await deleteProfiles(api, tag)
       return 'released'
@@ -90,15 +95,20 @@ export const devin: HostedAdapter = {
 function follow(api: DevinApi, id: string, profileId: string | undefined): AgentSession {
   const openedAt = performance.now()
   let isConfined = profileId === undefined
-  const look = async (signal: AbortSignal, isLast: boolean): Promise<Progress> => {
+  let latest: Progress | undefined
+  const look = async (signal: AbortSignal, isTimeUp: boolean): Promise<Progress> => {
     const session = await api.send(`GET ${pathOf(id)}`, sessionSchema, { signal })
     const progress = progressOf(session)
+    const isLast = isTimeUp || progress.isDone
+    if (isLast && !progress.filed && Object.keys(session.structured_output ?? {}).length > 0)
+      throw lasting('overload', "Devin's structured output is not in the form that was asked for")
     if (isLast && STARTING.includes(session.status)) throw lasting('overload', 'Devin never began the session')
     const profile = session.security_profile?.profile_id
     isConfined ||= profile === profileId
     const isOverdue = !STARTING.includes(session.status) && performance.now() - openedAt > CONFIRMATION_LIMIT_MS
     if (!isConfined && (profile || isLast || isOverdue))
       throw lasting('auth', 'Devin did not put the session under the security profile that was asked for')
+    latest = progress
     return progress
   }
   return {
@@ -108,7 +118,7 @@ function follow(api: DevinApi, id: string, profileId: string | undefined): Agent
     async say(message, signal) {
       await api.send(`POST ${pathOf(id)}/messages`, z.unknown(), { body: { message }, signal })
     },
-    collect: async (signal) => (await look(signal, true)).filed,
+    collect: async (signal) => (latest?.isDone ? latest : await look(signal, true)).filed,
   }
 }
 
@@ -136,8 +146,13 @@ async function end(api: DevinApi, id: string): Promise<void> {
       return undefined
     })
   const isLive = (session: Session | undefined): boolean => session !== undefined && !ENDED.includes(session.status)
-  let session = await read()
-  if (isLive(session)) await api.delete(pathOf(id))
+  const stop = (): Promise<void> => api.delete(pathOf(id), ENDED_MEANWHILE)
+  // One that cannot be read must not run on for that.
+  let session = await read().catch(async (error: unknown) => {
+    await stop()
+    throw error
+  })
+  if (isLive(session)) await stop()
   for (const seconds of EXIT_PAUSES_SECONDS) {
     if (!isLive(session)) break
     await delay(seconds * 1000)

@@ -119,17 +119,19 @@ function follow(id: string, dir: string, access: Access): AgentSession {
     async poll(signal) {
       const { status, completed, latestTurn, progress, counts } = await ask(['status', id], statusSchema, signal)
       const hasAsked = (status === 'needs_you' || status === 'blocked') && (await answerQuestion(signal))
-      const isStuck = status === 'blocked' && !hasAsked && !completed && !counts?.bugs && !counts?.verdicts
+      const isResting = RESTING.includes(status) && !hasAsked && latestTurn?.completedAt && !progress?.agents?.running
+      const isStuck = status === 'blocked' && isResting && !completed && !counts?.bugs && !counts?.verdicts
       if (FAILED.includes(status) || isStuck)
         throw new VendorError('overload', `Mo's session ${id} is ${status}`, { mayPass: false })
-      const isResting = RESTING.includes(status) && !hasAsked && latestTurn?.completedAt && !progress?.agents?.running
       if (!isResting) activeAt = performance.now()
       const isComplete = completed ?? status === 'ready'
       return { status, isDone: Boolean(isResting) && (isComplete || performance.now() - activeAt > LONGEST_REST_MS) }
     },
-    async collect(signal) {
-      // An export can take minutes, in which it would work on.
+    // An export can take minutes, in which it would work on.
+    async stop(signal) {
       await qa(['stop', id, '--subagents'], access, { signal })
+    },
+    async collect(signal) {
       await qa(['report', id, '--output', dir], access, { signal, limitSeconds: 600 })
       return readReport(dir)
     },

@@ -7,6 +7,7 @@ import { loadSdk } from '../../vendors/load-sdk.js'
 import type { ClientResult } from '../../vendors/run-client.js'
 import type { Access } from '../../vendors/vendor.js'
 import type { Tree } from '../../workspace/tree.js'
+import { statusOf } from '../health.js'
 import type { AppHost, Size } from './app-host.js'
 
 type Sdk = Omit<typeof import('e2b'), 'default'>
@@ -38,8 +39,9 @@ export const e2b: AppHost = {
     await ask(access, () => upload(sandbox, files))
     // A deployment of one's own may have no TLS.
     const protocol = access.variables.E2B_SANDBOX_URL?.startsWith('http:') ? 'http:' : 'https:'
+    const url = new URL(`${protocol}//${sandbox.getHost(PORT)}`).origin
     return {
-      ...{ url: new URL(`${protocol}//${sandbox.getHost(PORT)}`).origin, address: '0.0.0.0', port: PORT },
+      ...{ url, address: '0.0.0.0', port: PORT },
       compose: (args, envs, signal) =>
         ask(access, async ({ CommandExitError }): Promise<ClientResult> => {
           const line = ['docker', 'compose', ...args].map(shellQuote).join(' ')
@@ -61,8 +63,8 @@ export const e2b: AppHost = {
               throw error
             }
           })
-        // That E2B's API does not answer says nothing about the sandbox.
-        const isRunning = await patiently(look, access).catch(() => true)
+        // Where E2B's API does not answer, only an app that does shows that the sandbox is there.
+        const isRunning = await patiently(look, access).catch(async () => ((await statusOf(new URL(url))) ?? 502) < 502)
         return isRunning
           ? undefined
           : { cause: 'overload', message: 'E2B ended the sandbox of the app during the hunt' }
