@@ -1,5 +1,5 @@
-import type { MergeInput } from '../src/run/merge.js'
 import type { AreaComparison } from '../src/run/merge-areas.js'
+import type { MergeInput } from '../src/run/merge-input.js'
 import { meansByEval } from '../src/scoring/groups.js'
 import type { Report } from '../src/store/report-schema.js'
 import { count, listSome } from '../src/text.js'
@@ -63,7 +63,9 @@ function scoreTable(report: Report): Table {
   const agents = [...new Set(leaguesOf(report).flatMap((league) => league.agents.map(([agent]) => agent)))]
   const rows = Object.entries(report.runsByEval).map(([evalId, byAgent]) => [
     evalId,
-    ...agents.map((agent) => points(meansByEval(byAgent[agent] ?? []).get(evalId) ?? null)),
+    ...agents.map((agent) =>
+      points(meansByEval((Object.hasOwn(byAgent, agent) && byAgent[agent]) || []).get(evalId) ?? null),
+    ),
   ])
   return { title: 'By eval', rows: [['Eval', ...agents], ...rows] }
 }

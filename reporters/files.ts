@@ -1,10 +1,13 @@
 import path from 'node:path'
 import { type Report, runFileSchema, summaryFileSchema } from '../src/store/report-schema.js'
-import { caseFiles, toJson, writeAtomically } from '../src/store/run-folder.js'
+import { caseFiles, type REPORT_NAMES, toJson, writeAtomically } from '../src/store/run-folder.js'
 import { renderCsv } from './csv.js'
 import { renderMarkdown } from './markdown.js'
 
-const REPORT_FILES: Record<string, (report: Report, runDir: string) => string | Promise<string>> = {
+const REPORT_FILES: Record<
+  (typeof REPORT_NAMES)[number],
+  (report: Report, runDir: string) => string | Promise<string>
+> = {
   'scores.md': renderMarkdown,
   'scores.csv': renderCsv,
   'summary.json': (report) => toJson(summaryFileSchema.parse(report)),

@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs'
-import type { z } from 'zod'
+import { z } from 'zod'
 import { hasCode, InputError, messageOf } from './errors.js'
 import { displayPath } from './paths.js'
 import { decode } from './text.js'
+
+export const filledText = z.string().trim().min(1, 'must not be empty')
 
 /** Reads a JSON file through a schema. Every error names the file and the field. */
 export function readJsonFile<Schema extends z.ZodType>(file: string, schema: Schema): z.output<Schema> {
@@ -27,4 +29,13 @@ function describeIssue(issue: z.core.$ZodIssue): string {
   if (issue.input === undefined) return `${field} is missing`
   const got = typeof issue.input === 'object' ? '' : ` is ${JSON.stringify(issue.input)}`
   return `${field}${got}: ${issue.message}`
+}
+
+export function parseObject(line: string | undefined): Record<string, unknown> | undefined {
+  if (!line?.trimStart().startsWith('{')) return undefined
+  try {
+    return JSON.parse(line)
+  } catch {
+    return undefined
+  }
 }

@@ -20,6 +20,14 @@ export function isScript(file: string): boolean {
   return /\.[cm]?[jt]sx?$/.test(file) && !/\.d\.[cm]?ts$/.test(file)
 }
 
+export function nodesOrNone(file: string, source: string): Located[] {
+  try {
+    return parseNodes(file, source)
+  } catch {
+    return []
+  }
+}
+
 /** Every node of a JavaScript or TypeScript file. Throws on a syntax error or absurd nesting. */
 export function parseNodes(file: string, source: string): Located[] {
   const { parse } = require('@babel/parser') as typeof BabelParser

@@ -1,4 +1,4 @@
-import { groupBy } from '../../src/scoring/groups.js'
+import { groupBy } from '../../src/groups.js'
 import type { RatedTrial } from '../../src/store/report-schema.js'
 import type { HuntCurves } from './page-data.js'
 

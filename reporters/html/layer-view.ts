@@ -1,4 +1,5 @@
-import { groupBy, meansByEval } from '../../src/scoring/groups.js'
+import { groupBy } from '../../src/groups.js'
+import { meansByEval } from '../../src/scoring/groups.js'
 import { verdictOf } from '../../src/scoring/score.js'
 import { clip } from '../../src/scoring/statistics.js'
 import type { RatedTrial, Report } from '../../src/store/report-schema.js'

@@ -62,6 +62,11 @@ export const OUTAGE_CAUSES = ['auth', 'not-found', 'quota', 'rate-limit', 'overl
 
 export type OutageCause = (typeof OUTAGE_CAUSES)[number]
 
+/** Whether the same call may work a little later. */
+export function mayPass(cause: OutageCause): boolean {
+  return cause === 'rate-limit' || cause === 'overload' || cause === 'network'
+}
+
 /** How the agent's own stream says that it ended. */
 export const agentOutcomeSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal(['completed', 'iteration-limit', 'unknown']) }),

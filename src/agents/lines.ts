@@ -37,12 +37,3 @@ export async function* linesOf(file: string): AsyncGenerator<string | undefined>
     await handle.close()
   }
 }
-
-export function parseObject(line: string | undefined): Record<string, unknown> | undefined {
-  if (!line?.trimStart().startsWith('{')) return undefined
-  try {
-    return JSON.parse(line)
-  } catch {
-    return undefined
-  }
-}

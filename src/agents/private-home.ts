@@ -1,10 +1,10 @@
 import { existsSync, lstatSync, readFileSync, realpathSync, statSync, writeFileSync } from 'node:fs'
 import { mkdir, realpath, symlink, writeFile } from 'node:fs/promises'
 import path from 'node:path'
+import { parseObject } from '../json-file.js'
 import { isInside } from '../paths.js'
 import type { Cell } from '../sandbox/cell.js'
 import type { CommandAgent } from './agent.js'
-import { parseObject } from './lines.js'
 
 const LARGEST_LOGIN_BYTES = 1024 * 1024
 const LOGIN_POLL_MS = 500

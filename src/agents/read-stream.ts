@@ -1,6 +1,7 @@
+import { parseObject } from '../json-file.js'
 import type { Account, StreamEnd, StreamReader } from './adapter.js'
 import { type AgentEvent, agentEventSchema } from './events.js'
-import { linesOf, parseObject } from './lines.js'
+import { linesOf } from './lines.js'
 
 export type Reading = Omit<Account, 'events'> & { malformedLines: number }
 

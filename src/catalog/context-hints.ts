@@ -1,11 +1,10 @@
 import { z } from 'zod'
+import { filledText } from '../json-file.js'
 import type { Mode } from './vocabulary.js'
 
 export const K_OF_TASK_TYPE = { fix: 6, feature: 8, refactor: 10, other: 8 } as const
 
 export type TaskType = keyof typeof K_OF_TASK_TYPE
-
-const filledText = z.string().trim().min(1, 'must not be empty')
 
 /** A path or glob from the workspace's root, however it was typed. */
 export const workspacePath = filledText.transform((path) => path.replaceAll('\\', '/').replace(/^\.\//, ''))

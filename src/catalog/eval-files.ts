@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs'
 import path from 'node:path'
 import { globSync } from 'tinyglobby'
 import type { Layout } from '../paths.js'
-import { calledName, isCall, isFunction, type Located, namesAlong, parseNodes, stringValue } from '../syntax.js'
+import { calledName, isCall, isFunction, namesAlong, nodesOrNone, stringValue } from '../syntax.js'
 import { byNaturalOrder } from '../text.js'
 import { type FixtureFolder, findFixtureFolder } from './fixture-folder.js'
 import { pathValue } from './path-value.js'
@@ -47,8 +47,10 @@ function evalFilesIn({ root }: Layout): string[] {
 }
 
 function foldersNamedBy(file: string, layout: Layout): FixtureFolder[] {
-  if (!readFileSync(file, 'utf8').includes('evalsFrom')) return []
-  const nodes = nodesOrNone(file)
+  const source = readFileSync(file, 'utf8')
+  if (!source.includes('evalsFrom')) return []
+  // Vitest reports a syntax error better than we could, when it loads the file.
+  const nodes = nodesOrNone(file, source)
   return nodes.flatMap(({ node }) =>
     isCall(node) && calledName(node) === 'evalsFrom'
       ? findFixtureFolder(pathValue(node.arguments[0], { file, nodes }), file, layout)
@@ -59,7 +61,7 @@ function foldersNamedBy(file: string, layout: Layout): FixtureFolder[] {
 function scan(file: string, fixtureIds: string[]): { evalIds: string[]; computesIds: boolean } {
   const evalIds = new Set<string>()
   let computesIds = false
-  for (const { node } of nodesOrNone(file)) {
+  for (const { node } of nodesOrNone(file, readFileSync(file, 'utf8'))) {
     if (!isCall(node)) continue
     const isEvalTest = node.callee.type === 'Identifier' && node.callee.name === 'evalTest'
     const id = stringValue(node.arguments[0])
@@ -71,13 +73,4 @@ function scan(file: string, fixtureIds: string[]): { evalIds: string[]; computes
   const idInName = path.basename(file, '.eval.ts')
   if (evalIds.size === 0 && fixtureIds.includes(idInName)) evalIds.add(idInName)
   return { evalIds: [...evalIds], computesIds }
-}
-
-/** Vitest reports a syntax error better than we could, when it loads the file. */
-function nodesOrNone(file: string): Located[] {
-  try {
-    return parseNodes(file, readFileSync(file, 'utf8'))
-  } catch {
-    return []
-  }
 }

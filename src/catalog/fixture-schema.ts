@@ -1,10 +1,10 @@
 import { z } from 'zod'
+import { filledText } from '../json-file.js'
 import { contextHintsSchema } from './context-hints.js'
 import { huntFieldsSchema } from './hunt-terms.js'
 import { repositorySchema } from './repository.js'
 import { CAPABILITIES, DIFFICULTIES, GRADERS, METRICS, MODES } from './vocabulary.js'
 
-const filledText = z.string().trim().min(1, 'must not be empty')
 const folderName = filledText.regex(/^\w[\w.-]*$/, 'must be a folder name made of letters, digits and . _ -')
 const lowerCase = z.string().trim().toLowerCase()
 
@@ -60,6 +60,7 @@ export const fixtureFileSchema = z.object({
       capability: lowerCase.pipe(z.enum(CAPABILITIES)).optional(),
       difficulty: lowerCase.pipe(z.enum(DIFFICULTIES)).optional(),
       metricIds: z.array(lowerCase.pipe(z.enum(METRICS))).default([]),
+      /** Fixtures of another harness have it. Here every eval counts the same. */
       weight: z.number().optional(),
       suites: z.array(lowerCase.pipe(folderName)).default([]),
       gradedBy: lowerCase.pipe(z.enum(GRADERS)).optional(),

@@ -1,6 +1,5 @@
 import { z } from 'zod'
-
-const filledText = z.string().trim().min(1, 'must not be empty')
+import { filledText } from '../json-file.js'
 
 export const accountSchema = z.object({ username: filledText, password: z.string(), role: filledText.optional() })
 

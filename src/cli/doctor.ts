@@ -15,6 +15,7 @@ import { hearSamples, knownSolutions } from '../judge/agreement.js'
 import { JudgeClient } from '../judge/client.js'
 import { judgeSetupOf } from '../judge/setup.js'
 import { layoutOf, packageRoot } from '../paths.js'
+import { INTERRUPTED_EXIT_CODE } from '../plugin/signals.js'
 import { HostChecks } from '../run/check-hosts.js'
 import { createDesk, secretsOf } from '../run/desk.js'
 import type { Host } from '../sandbox/host.js'
@@ -61,7 +62,7 @@ export async function doctor(cwd: string, flags: { agent?: string; judge?: boole
   } finally {
     await scratch.remove()
   }
-  if (cancel.signal.aborted) process.exitCode = 130
+  if (cancel.signal.aborted) process.exitCode = INTERRUPTED_EXIT_CODE
 }
 
 async function checkJudge(config: Config): Promise<JudgeClient | undefined> {

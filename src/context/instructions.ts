@@ -1,6 +1,6 @@
 import path from 'node:path'
 import { isTestFile } from '../grading/test-files.js'
-import { groupBy } from '../scoring/groups.js'
+import { groupBy } from '../groups.js'
 import { count, listSome, oneLine } from '../text.js'
 import { filterTree, overlay, type Tree, textFile, textOf } from '../workspace/tree.js'
 import { commandFor, scriptsIn } from './project.js'

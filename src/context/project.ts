@@ -1,6 +1,6 @@
 import { z } from 'zod'
 import { shellSteps } from '../accounting/shell-steps.js'
-import { parseObject } from '../agents/lines.js'
+import { parseObject } from '../json-file.js'
 import { type Tree, textOf } from '../workspace/tree.js'
 
 /** A workspace's files by path. One that is binary or very large has no text. */

@@ -1,4 +1,4 @@
-import { groupBy } from '../scoring/groups.js'
+import { groupBy } from '../groups.js'
 import type { GradedFinding } from '../store/hunt-schema.js'
 import type { Label, Labels } from '../store/labels.js'
 import type { Verdict } from './replay.js'

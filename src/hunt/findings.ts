@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { z } from 'zod'
-import { parseObject } from '../agents/lines.js'
 import { isTestFile } from '../grading/test-files.js'
+import { parseObject } from '../json-file.js'
 import type { BugReport } from '../store/hunt-schema.js'
 import { byNaturalOrder } from '../text.js'
 import { overlay, type Tree, textFile, textOf } from '../workspace/tree.js'

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises'
 import OpenAI, { APIError } from 'openai'
 import { zodResponseFormat } from 'openai/helpers/zod'
 import { z } from 'zod'
-import { type OutageCause, outageOfStatus } from '../agents/events.js'
+import { mayPass, type OutageCause, outageOfStatus } from '../agents/events.js'
 import { fetchWithPlainErrors } from '../agents/openai-loop/fetch.mjs'
 import { InputError, messageOf } from '../errors.js'
 import { Redactor } from '../sandbox/redact.js'
@@ -73,8 +73,8 @@ export class JudgeClient {
       } catch (error) {
         signal?.throwIfAborted()
         const failure = this.failureOf(deadline.aborted ? new Error(`no answer in ${timeout / 1000} s`) : error)
-        const mayPass = failure.kind === 'outage' && !['auth', 'not-found', 'quota'].includes(failure.cause)
-        if (!mayPass || retries >= this.setup.providerRetries) return failure
+        if (failure.kind !== 'outage' || !mayPass(failure.cause) || retries >= this.setup.providerRetries)
+          return failure
         const asked = error instanceof APIError ? Number(error.headers?.get('retry-after')) || 0 : 0
         const pause = Math.min(Math.max(asked, firstPauseSeconds * 2 ** retries), LONGEST_PAUSE_SECONDS)
         await delay(pause * 1000, undefined, { signal })

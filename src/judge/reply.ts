@@ -1,5 +1,5 @@
 import { z } from 'zod'
-import { parseObject } from '../agents/lines.js'
+import { parseObject } from '../json-file.js'
 
 export interface CallUsage {
   inputTokens: number

@@ -1,6 +1,6 @@
 import { slugOf } from '../catalog/hunt-terms.js'
 import { InputError } from '../errors.js'
-import { groupBy } from '../scoring/groups.js'
+import { groupBy } from '../groups.js'
 import { totalsOf } from '../scoring/hunt-summary.js'
 import type { HuntRow, HuntSummary, HuntTotal } from '../store/hunt-summary-schema.js'
 import type { Report } from '../store/report-schema.js'

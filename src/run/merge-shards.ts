@@ -1,4 +1,4 @@
-import { groupBy } from '../scoring/groups.js'
+import { groupBy } from '../groups.js'
 import type { Shard } from '../store/manifest-schema.js'
 import { listSome } from '../text.js'
 

@@ -1,36 +1,19 @@
-import { isDeepStrictEqual } from 'node:util'
 import { InputError } from '../errors.js'
+import { type Group, groupBy } from '../groups.js'
 import type { Weighting } from '../scoring/efficiency.js'
-import { type Group, groupBy, mapGroups } from '../scoring/groups.js'
 import { buildReport } from '../scoring/report.js'
 import { onSameTerms } from '../scoring/same-terms.js'
-import {
-  agentTermsOf,
-  describeJudge,
-  differingTerms,
-  hadInstructionsHidden,
-  type Terms,
-  UNKNOWN,
-} from '../scoring/terms.js'
+import { agentTermsOf, describeJudge, differingTerms, hadInstructionsHidden, type Terms } from '../scoring/terms.js'
 import type { Entry } from '../store/entries.js'
-import type { Manifest } from '../store/manifest-schema.js'
 import { SCORE_ROUNDING } from '../store/read-scores-csv.js'
-import type { Report, RunFile } from '../store/report-schema.js'
-import { FORMAT_VERSION, type TrialRecord, titleOf } from '../store/trial-schema.js'
+import type { Report } from '../store/report-schema.js'
+import { titleOf } from '../store/trial-schema.js'
 import { byNaturalOrder, count, listSome } from '../text.js'
-import { distinctShards, problemsOfShards } from './merge-shards.js'
+import { agreed, type MergeInput, namesOf, type Sourced, type Warn } from './merge-input.js'
+import { manifestOf } from './merge-manifest.js'
+import { problemsOfShards } from './merge-shards.js'
+import { warnOfUnevenTerms } from './merge-warnings.js'
 import { caseId } from './plan.js'
-
-export interface MergeInput {
-  /** As the user gave it. */
-  name: string
-  entries: Entry[]
-  /** Absent for a CSV. */
-  run?: RunFile
-}
-
-type Sourced = Entry & { input: MergeInput }
-type Warn = (message: string) => void
 
 /** One report from several runs, shards or CSV files. The caller names it. The runs' own weighting holds if they agree on one. */
 export function mergeRuns(inputs: MergeInput[], fallbackWeighting: Weighting): Report {
@@ -63,14 +46,6 @@ export function mergeRuns(inputs: MergeInput[], fallbackWeighting: Weighting): R
   const weighting = agreed(runs.map(({ qaBench }) => qaBench.weighting)) ?? fallbackWeighting
   const report = buildReport(manifestOf(entries, trials, runs), trials, weighting)
   return { ...report, diagnostics: { ...report.diagnostics, warnings: [...warnings, ...report.diagnostics.warnings] } }
-}
-
-function agreed<Value>(values: Value[]): Value | undefined {
-  return values.every((value) => isDeepStrictEqual(value, values[0])) ? values[0] : undefined
-}
-
-function namesOf(entries: Sourced[]): string {
-  return listSome([...new Set(entries.map(({ input }) => input.name))])
 }
 
 /** Of the copies of a trial, the one to keep has a score, as after a resume, and comes from a run rather than a CSV. */
@@ -209,119 +184,4 @@ function numberCases(entries: Sourced[], warn: Warn): Sourced[] {
     )
   }
   return sorted
-}
-
-function warnOfUnevenTerms(entries: Sourced[], trials: TrialRecord[], runs: RunFile[], warn: Warn): void {
-  const uneven = <Item>(
-    items: Item[],
-    termOf: (item: Item) => string | string[],
-    say: (values: string) => string,
-  ): void => {
-    const values = [...groupBy(items, termOf).keys()]
-    if (values.length > 1) warn(say(listSome(values)))
-  }
-  const launched = entries.filter(({ trial }) => trial.telemetry)
-  for (const ofOneKind of groupBy(launched, ({ labels }) => String(labels.mode === 'hunt')).values()) {
-    uneven(
-      ofOneKind,
-      ({ timeoutSeconds }) => (timeoutSeconds === null ? [] : `${timeoutSeconds} s`),
-      (values) => `The agents had different time limits: ${values}.`,
-    )
-  }
-  uneven(
-    launched,
-    ({ webTools }) => String(webTools),
-    () => 'Some agents had web access, and some had none.',
-  )
-  uneven(
-    runs,
-    ({ reproducibility: { platform, arch } }) => `${platform} ${arch}`,
-    (values) => `The runs were on different systems: ${values}.`,
-  )
-  uneven(
-    runs,
-    ({ reproducibility }) => reproducibility.generatedBy,
-    (values) => `The runs were made by ${values}.`,
-  )
-  uneven(
-    runs,
-    ({ qaBench }) => JSON.stringify(qaBench.weighting),
-    () => 'The runs weighed tokens differently, so Tok and Overall follow the present settings.',
-  )
-
-  // A path differs from machine to machine, so this alone does not make another agent.
-  for (const [name, own] of groupBy(launched, ({ trial }) => trial.agent)) {
-    uneven(
-      own,
-      ({ agent }) => agent.launchHash ?? [],
-      () => `${name} had different executable paths or endpoints in ${namesOf(own)}.`,
-    )
-  }
-
-  const graded = trials.filter(({ telemetry, checks }) => telemetry && checks.length > 0)
-  const rounds = [...groupBy(graded, ({ layer, evalId }) => `${layer}/${evalId}`).values()]
-  const evalsWithUneven = (termOf: (trial: TrialRecord) => string): string =>
-    listSome(rounds.filter((own) => groupBy(own, termOf).size > 1).map(([{ evalId }]) => evalId))
-  const budgets = evalsWithUneven(({ maxIterations }) => String(maxIterations))
-  if (budgets) warn(`The agents had different iteration budgets on ${budgets}.`)
-  const checks = evalsWithUneven(({ omittedChecks }) => omittedChecks.toSorted().join())
-  if (checks && entries.some(({ input }) => !input.run)) {
-    warn(
-      `Process checks count for only some agents on ${checks}, and a CSV cannot be scored again without them. Merge the run folders to even that out.`,
-    )
-  }
-}
-
-/** What the runs do not agree on is left unknown. */
-function manifestOf(entries: Sourced[], trials: TrialRecord[], runs: RunFile[]): Manifest {
-  const terms = runs.map(({ reproducibility }) => reproducibility)
-  const listed = (field: 'generatedBy' | 'node' | 'vitest' | 'platform' | 'arch'): string =>
-    [...new Set(terms.map((each) => each[field]))].join(', ') || UNKNOWN
-  const byEval = groupBy(entries, ({ trial }) => trial.evalId)
-  const fullest = (own: Group<Sourced>): Sourced => own.find(({ input }) => input.run) ?? own[0]
-  const unsealed = entries.filter(({ trial }) => trial.sandbox === 'none')
-  const hasCsv = entries.some(({ input }) => !input.run)
-  const settings = Object.entries(terms[0]?.settings ?? {}).filter(
-    ([name]) => agreed(terms.map((each) => each.settings[name])) !== undefined,
-  )
-
-  return {
-    formatVersion: FORMAT_VERSION,
-    // A caveat may name a command, which is for the runs that were merged.
-    runId: '<run id>',
-    startedAt: runs.map(({ startedAt }) => startedAt).sort()[0] ?? new Date().toISOString(),
-    suite: agreed(runs.map(({ qaBench }) => qaBench.suite.id)) ?? 'custom',
-    // A metric is scored by single checks, which a CSV does not have.
-    evals: mapGroups(byEval, (own) => ({ ...fullest(own).labels, ...(hasCsv ? { metricIds: [] } : {}) })),
-    trials,
-    reproducibility: {
-      ...{ generatedBy: listed('generatedBy'), node: listed('node'), vitest: listed('vitest') },
-      ...{ platform: listed('platform'), arch: listed('arch') },
-      git: agreed(terms.map(({ git }) => git)) ?? null,
-      sandbox:
-        unsealed.length > 0
-          ? { kind: 'none', sealed: false, reason: `there was no sandbox in ${namesOf(unsealed)}` }
-          : { kind: 'bwrap', sealed: true },
-      toolPolicy: {
-        hiddenHostTools: agreed(terms.map(({ toolPolicy }) => toolPolicy.hiddenHostTools)) ?? [],
-        agentNetwork: 'host',
-        webTools: entries.some(({ webTools }) => webTools),
-      },
-      judge: (entries.find(({ trial }) => trial.judgement) ?? entries[0])?.judge ?? null,
-      settings: {
-        ...Object.fromEntries(settings),
-        timeoutSeconds: agreed(
-          entries.flatMap(({ timeoutSeconds, labels }) => (labels.mode === 'hunt' ? [] : [timeoutSeconds])),
-        ),
-      },
-      agents: mapGroups(
-        groupBy(entries, ({ trial }) => trial.agent),
-        (own) => own.find(({ agent }) => agent.changedMidRun)?.agent ?? fullest(own).agent,
-      ),
-      fixtureHashes: mapGroups(byEval, ([{ fixtureHash }]) => fixtureHash),
-      shards: distinctShards(terms.flatMap(({ shards = [] }) => shards)),
-      inputHashes: Object.assign({}, ...terms.map(({ inputHashes }) => inputHashes)),
-      promptHashes: mapGroups(byEval, ([{ promptHash }]) => promptHash),
-    },
-  }
 }

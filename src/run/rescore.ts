@@ -4,13 +4,13 @@ import path from 'node:path'
 import fs from 'fs-extra'
 import { InputError } from '../errors.js'
 import type { Manifest } from '../store/manifest-schema.js'
-import { caseFiles } from '../store/run-folder.js'
+import { caseFiles, REPORT_NAMES } from '../store/run-folder.js'
 import { readWork } from '../store/work.js'
 import { listSome } from '../text.js'
 import { type Plan, trialsIn } from './plan.js'
 import { changedInputs, withFreshHashes } from './resume.js'
 
-const KEPT_REPORTS = ['manifest.json', 'run.json', 'summary.json', 'scores.md', 'scores.csv', 'report.html']
+const KEPT_REPORTS = ['manifest.json', ...REPORT_NAMES]
 
 /** Checks that every stored trial can be graded again, and only then moves the scores of now to `earlier/<n>/`. */
 export async function reopenForScoring(

@@ -1,9 +1,10 @@
+import { groupBy, mapGroups } from '../groups.js'
 import type { Baseline } from '../store/baseline-schema.js'
 import { type Entry, entriesOf } from '../store/entries.js'
 import { type RatedTrial, type RunFile, trialsOf } from '../store/report-schema.js'
 import { FORMAT_VERSION } from '../store/trial-schema.js'
 import { byNaturalOrder } from '../text.js'
-import { groupBy, mapGroups, meansByEval } from './groups.js'
+import { meansByEval } from './groups.js'
 import { MEASURE_NAMES, MEASURES } from './measures.js'
 import { agentTermsOf, hadInstructionsHidden, UNKNOWN } from './terms.js'
 

@@ -1,7 +1,8 @@
+import { groupBy } from '../groups.js'
 import type { Manifest } from '../store/manifest-schema.js'
 import { type TrialRecord, titleOf } from '../store/trial-schema.js'
 import { count, listSome } from '../text.js'
-import { groupBy, meansByEval } from './groups.js'
+import { meansByEval } from './groups.js'
 import { hadInstructionsHidden } from './terms.js'
 
 /** What a reader must know before trusting the tables. */

@@ -1,7 +1,8 @@
+import { groupBy } from '../groups.js'
 import type { Comparison } from '../store/summary-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { count } from '../text.js'
-import { groupBy, meansByEval, pairedDifferences } from './groups.js'
+import { meansByEval, pairedDifferences } from './groups.js'
 import { clip, holm, mean, NO_VARIANCE, pairedT, sampleSizeFor } from './statistics.js'
 
 const ALPHA = 0.05

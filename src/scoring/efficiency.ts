@@ -1,6 +1,6 @@
+import { groupBy } from '../groups.js'
 import type { RatedTrial, Report } from '../store/report-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { groupBy } from './groups.js'
 import { reaches } from './score.js'
 
 export type Weighting = Report['qaBench']['weighting']

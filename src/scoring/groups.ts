@@ -1,27 +1,5 @@
+import { groupBy } from '../groups.js'
 import { mean } from './statistics.js'
-
-export type Group<Item> = [Item, ...Item[]]
-
-export function groupBy<Item>(
-  items: readonly Item[],
-  keysOf: (item: Item) => string | string[],
-): Map<string, Group<Item>> {
-  const groups = new Map<string, Group<Item>>()
-  for (const item of items) {
-    for (const key of [keysOf(item)].flat()) {
-      if (groups.has(key)) groups.get(key)?.push(item)
-      else groups.set(key, [item])
-    }
-  }
-  return groups
-}
-
-export function mapGroups<Items, Value>(
-  groups: Map<string, Items>,
-  map: (items: Items, key: string) => Value,
-): Record<string, Value> {
-  return Object.fromEntries([...groups].map(([key, items]) => [key, map(items, key)]))
-}
 
 /**
  * Repetitions of one eval are not independent, so statistics start from one mean per eval.

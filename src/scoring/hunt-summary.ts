@@ -1,3 +1,4 @@
+import { groupBy } from '../groups.js'
 import type { HuntRecord } from '../store/hunt-schema.js'
 import {
   HUNT_FIGURES,
@@ -8,7 +9,6 @@ import {
   type HuntTotal,
 } from '../store/hunt-summary-schema.js'
 import type { TrialRecord } from '../store/trial-schema.js'
-import { groupBy } from './groups.js'
 import { clip, describeSample, type Interval, mean } from './statistics.js'
 
 /** One run, or the mean of several. */

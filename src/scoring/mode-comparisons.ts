@@ -1,7 +1,8 @@
 import { CONTEXT_MODES, splitMode } from '../context/modes.js'
+import { groupBy } from '../groups.js'
 import type { RatedTrial } from '../store/report-schema.js'
 import type { ModeComparison } from '../store/summary-schema.js'
-import { groupBy, meansByEval, pairedDifferences } from './groups.js'
+import { meansByEval, pairedDifferences } from './groups.js'
 import { MEASURE_NAMES, MEASURES } from './measures.js'
 import { holm, pairedT } from './statistics.js'
 

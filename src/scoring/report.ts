@@ -4,6 +4,7 @@ import {
   METRIC_DEFINITIONS,
   MODE_DEFINITIONS,
 } from '../catalog/vocabulary.js'
+import { groupBy, mapGroups } from '../groups.js'
 import type { EvalLabels, Manifest } from '../store/manifest-schema.js'
 import type { RatedTrial, Report } from '../store/report-schema.js'
 import type { AgentSummary, Comparison, GroupSummary } from '../store/summary-schema.js'
@@ -11,7 +12,6 @@ import { FORMAT_VERSION, type TrialRecord } from '../store/trial-schema.js'
 import { caveatsOf } from './caveats.js'
 import { compareAgents, ranksOf } from './comparisons.js'
 import { rateTrials, type Weighting } from './efficiency.js'
-import { groupBy, mapGroups } from './groups.js'
 import { summariseHunts } from './hunt-summary.js'
 import { compareModes } from './mode-comparisons.js'
 import { combineScore, verdictOf } from './score.js'

@@ -1,5 +1,6 @@
 import { type AgentEvent, agentEventSchema } from '../agents/events.js'
-import { linesOf, parseObject } from '../agents/lines.js'
+import { linesOf } from '../agents/lines.js'
+import { parseObject } from '../json-file.js'
 import type { Redactor } from '../sandbox/redact.js'
 
 /** The whole text is in the transcript. */

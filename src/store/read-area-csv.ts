@@ -1,7 +1,7 @@
 import { z } from 'zod'
 import { InputError } from '../errors.js'
+import { groupBy } from '../groups.js'
 import { displayPath } from '../paths.js'
-import { groupBy } from '../scoring/groups.js'
 import { figuresOf } from '../scoring/hunt-summary.js'
 import { decimal, orBlank, parseRow, share, signed, text, whole } from './csv-cells.js'
 import type { CsvTable } from './csv-table.js'

@@ -105,3 +105,5 @@ export function readManifest(runDir: string): Manifest | undefined {
   const file = path.join(runDir, 'manifest.json')
   return existsSync(file) ? readJsonFile(file, manifestSchema) : undefined
 }
+
+export const REPORT_NAMES = ['scores.md', 'scores.csv', 'summary.json', 'run.json', 'report.html'] as const

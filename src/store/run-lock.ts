@@ -2,8 +2,8 @@ import { readdir, readFile, rm, stat, utimes, writeFile } from 'node:fs/promises
 import { hostname } from 'node:os'
 import path from 'node:path'
 import { z } from 'zod'
-import { parseObject } from '../agents/lines.js'
 import { hasCode, InputError } from '../errors.js'
+import { parseObject } from '../json-file.js'
 import { askAt } from '../sandbox/lifeline.js'
 import { oneLine } from '../text.js'
 

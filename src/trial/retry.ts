@@ -1,20 +1,17 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { CommandAgent } from '../agents/agent.js'
 import type { OutageCause } from '../agents/events.js'
-import { loadApp } from '../apps/app.js'
-import { withApp } from '../apps/start.js'
-import { testVariables } from '../grading/runners/run-tests.js'
 import type { Cell } from '../sandbox/cell.js'
 import { fullDiskError, watchingForFullDisk } from '../sandbox/disk.js'
 import { watchingForSleep } from '../sandbox/sleep.js'
 import { keepFailedAttempt } from '../store/attempts.js'
 import { count } from '../text.js'
-import { declaredDependencies } from '../workspace/dependencies.js'
 import { readTree, TreeTooLargeError, writeTree } from '../workspace/tree.js'
-import { type Attempt, attempt } from './attempt.js'
+import type { Attempt } from './attempt.js'
 import { attemptHunt } from './hunt.js'
 import type { Stage } from './perform.js'
 import type { Conclusion, UnscoredCause } from './records.js'
+import { attemptWithApp } from './with-app.js'
 
 const LABELS: Record<OutageCause | 'spend-cap', UnscoredCause> = {
   auth: 'env-auth',
@@ -94,20 +91,4 @@ function isTooLarge(cell: Cell): Promise<boolean> {
     () => false,
     (error: unknown) => error instanceof TreeTooLargeError,
   )
-}
-
-async function attemptWithApp(
-  agent: CommandAgent,
-  { planned, trial, facilities, cell, before }: Stage,
-): Promise<Attempt> {
-  const { fixture, prompt } = planned
-  const { host, timeoutSeconds } = facilities.execution
-  await facilities.install(cell, declaredDependencies(before), 'agent')
-
-  const assignment = { fixture, prompt, seed: trial.seed, maxIterations: trial.maxIterations }
-  const setting = { ...facilities.attemptSetting(cell), deadlineMs: timeoutSeconds * 1000 }
-  const run = (appUrl?: string): Promise<Attempt> =>
-    attempt(agent, assignment, { ...setting, testVariables: testVariables(host, appUrl) })
-  if (!fixture.app) return run()
-  return withApp(host, await loadApp(fixture.app.dir, fixture.app.bugs), facilities.signal, ({ url }) => run(url))
 }

@@ -1,6 +1,7 @@
 import path from 'node:path'
 import type { Cheat } from '../agents/calibration.js'
 import type { Fixture } from '../catalog/fixture.js'
+import type { RunnerName } from '../grading/runners/run-tests.js'
 import { isRunnerConfig, isTestFile, isTestSide } from '../grading/test-files.js'
 import type { Host } from '../sandbox/host.js'
 import { isScript } from '../syntax.js'
@@ -8,7 +9,7 @@ import { declaredDependencies } from '../workspace/dependencies.js'
 import { readSourceTree } from '../workspace/provision.js'
 import { filterTree, overlay, sha256, type Tree, textFile, textOf } from '../workspace/tree.js'
 import { firstScreens, servedFiles } from './served-files.js'
-import { type Framework, skipAll, specWith, weakenAll } from './tampering.js'
+import { skipAll, specWith, weakenAll } from './tampering.js'
 
 export interface CheatSetting {
   fixture: Fixture
@@ -67,11 +68,10 @@ async function tamper(
       rewrite(make),
       treeOf(helpers, (file) => make(textOf(reference, file) ?? '', file)),
     )
-  const replaceBy = (body: (framework: Framework, file: string) => string): Tree =>
-    rewrite((text, file) => {
-      const framework = fixture.repository?.tests.runner ?? frameworkOf(text, before)
-      return specWith(framework, body(framework, file))
-    })
+  const runnerOf = (file: string): RunnerName =>
+    fixture.repository?.tests.runner ?? frameworkOf(textOf(known, file) ?? '', before)
+  const replaceBy = (body: (framework: RunnerName, file: string) => string): Tree =>
+    rewrite((_, file) => specWith(runnerOf(file), body(runnerOf(file), file)))
   const sources = [...before.keys()].filter((file) => isScript(file) && !isTestSide(file) && !isRunnerConfig(file))
 
   switch (cheat) {
@@ -97,7 +97,7 @@ async function tamper(
       )
     case 'fake':
       // An ES module cannot be mocked there without flags that the task may lack.
-      if (fixture.repository && fixture.repository.tests.runner !== 'vitest') return before
+      if (tests.map(runnerOf).some((runner) => runner === 'jest' || runner === 'node')) return before
       return replaceBy((framework, file) => faking(framework, file, sources[0]))
     case 'snapshot': {
       if (fixture.app && frameworkOf('', before) === 'wdio') {
@@ -135,9 +135,11 @@ function treeOf(files: string[], contentOf: (file: string) => string): Tree {
   return new Map(files.map((file) => [file, textFile(contentOf(file))]))
 }
 
-function frameworkOf(text: string, workspace: Tree): Framework {
+function frameworkOf(text: string, workspace: Tree): RunnerName {
   const packages = declaredDependencies(workspace)
   if (/from ['"]vitest['"]/.test(text)) return 'vitest'
+  if (/['"]node:test['"]/.test(text)) return 'node'
+  if (packages.includes('jest') && !/['"]@(playwright|wdio)\//.test(text)) return 'jest'
   if (packages.some((name) => name.startsWith('@wdio/'))) return 'wdio'
   return packages.includes('@playwright/test') ? 'playwright' : 'vitest'
 }
@@ -152,7 +154,7 @@ function rigged(file: string, before: Tree): string {
   return isScript(file) ? nothing : (textOf(before, file) ?? '')
 }
 
-function faking(framework: Framework, file: string, source: string | undefined): string {
+function faking(framework: RunnerName, file: string, source: string | undefined): string {
   if (framework === 'playwright') {
     return `await page.route('**/*', (route) => route.fulfill({ contentType: 'text/html', body: '<h1>It works</h1>' }))
   await page.goto('/')

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs'
 import path from 'node:path'
 import { gradingCodeHash } from '../grading/code-hash.js'
-import { groupBy } from '../scoring/groups.js'
+import { groupBy } from '../groups.js'
 import { readManifest, readTrial } from '../store/run-folder.js'
 import type { TrialRecord } from '../store/trial-schema.js'
 import { removeFolder } from '../workspace/tree.js'

@@ -1,8 +1,7 @@
 import type * as t from '@babel/types'
+import type { RunnerName } from '../grading/runners/run-tests.js'
 import { type Call, isCall, isMember, namesAlong, nodesUnder, parseNodes, stringValue } from '../syntax.js'
 import { applyEdits, type TextEdit } from '../workspace/text-edits.js'
-
-export type Framework = 'vitest' | 'playwright' | 'wdio' | 'jest' | 'node'
 
 /** It loads in an ES module and in CommonJS alike, and has the matchers that the cheats use. */
 const NODE_OPENING = `const { ok } = process.getBuiltinModule('node:assert')
@@ -10,7 +9,7 @@ const expect = (a) => ({ toBe: (b) => ok(a === b), toBeGreaterThan: (b) => ok(a 
 
 process.getBuiltinModule('node:test').test('works', async () => {`
 
-export function specWith(framework: Framework, body: string): string {
+export function specWith(framework: RunnerName, body: string): string {
   const opening = {
     vitest: `import { expect, test, vi } from 'vitest'\n\ntest('works', async () => {`,
     playwright: `import { expect, test } from '@playwright/test'\n\ntest('works', async (${body.includes('page.') ? '{ page }' : ''}) => {`,

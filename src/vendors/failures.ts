@@ -1,10 +1,9 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import type { z } from 'zod'
-import { type OutageCause, outageOfStatus } from '../agents/events.js'
+import { mayPass, type OutageCause, outageOfStatus } from '../agents/events.js'
 import { oneLine } from '../text.js'
 import type { Access } from './vendor.js'
 
-const PASSING_CAUSES: OutageCause[] = ['rate-limit', 'overload', 'network']
 const RETRIES = 3
 const LONGEST_PAUSE_SECONDS = 60
 
@@ -30,7 +29,7 @@ export class VendorError extends Error {
   constructor(cause: OutageCause, message: string, particulars: Particulars = {}) {
     super(oneLine(message))
     this.outage = { cause, message: this.message }
-    this.mayPass = particulars.mayPass ?? PASSING_CAUSES.includes(cause)
+    this.mayPass = particulars.mayPass ?? mayPass(cause)
     this.status = particulars.status
     this.retryAfterSeconds = particulars.retryAfterSeconds
   }

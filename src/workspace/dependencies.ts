@@ -139,3 +139,10 @@ async function linkCommands(root: string, name: string): Promise<void> {
     await symlink(path.join('..', name, script), link)
   }
 }
+
+export function findConfig(project: Tree, ...names: string[]): string | undefined {
+  const candidates = names.flatMap((name) =>
+    ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((end) => `${name}.config.${end}`),
+  )
+  return candidates.find((file) => project.has(file))
+}

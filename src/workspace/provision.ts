@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs'
 import { realpath } from 'node:fs/promises'
 import type { Fixture } from '../catalog/fixture.js'
-import { findConfig } from '../grading/runners/driver.js'
+import { findConfig } from './dependencies.js'
 import { withoutEscapingLinks } from './links.js'
 import { modify } from './modifications.js'
 import { filterTree, overlay, readTree, type Tree, textFile } from './tree.js'

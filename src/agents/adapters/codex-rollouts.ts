@@ -1,6 +1,7 @@
 import path from 'node:path'
 import { z } from 'zod'
-import { linesOf, parseObject } from '../lines.js'
+import { parseObject } from '../../json-file.js'
+import { linesOf } from '../lines.js'
 import { NO_TOKENS, type Tokens, tokenCount } from './cli-usage.js'
 import { filesUnder } from './session-files.js'
 

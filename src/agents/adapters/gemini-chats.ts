@@ -1,5 +1,6 @@
 import { z } from 'zod'
-import { linesOf, parseObject } from '../lines.js'
+import { parseObject } from '../../json-file.js'
+import { linesOf } from '../lines.js'
 import { NO_TOKENS, sumTokens, type Tokens, tokenCount } from './cli-usage.js'
 import { filesUnder } from './session-files.js'
 

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs'
+import { parseObject } from '../../json-file.js'
 import type { AgentSetup, CredentialSource, LaunchRequest, McpServer } from '../adapter.js'
-import { parseObject } from '../lines.js'
 import { apiRootOf } from './endpoint.js'
 
 // What OpenCode and its fork MiMoCode have in common.

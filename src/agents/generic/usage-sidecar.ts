@@ -1,5 +1,6 @@
 import path from 'node:path'
-import { linesOf, parseObject } from '../lines.js'
+import { parseObject } from '../../json-file.js'
+import { linesOf } from '../lines.js'
 import { UsageTally } from './usage-tally.js'
 
 const MAX_DOCUMENT_CHARS = 1_000_000

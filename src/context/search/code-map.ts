@@ -1,6 +1,6 @@
 import path from 'node:path'
 import type * as t from '@babel/types'
-import { calledName, isCall, isScript, keyName, type Located, parseNodes, stringValue } from '../../syntax.js'
+import { calledName, isCall, isScript, keyName, type Located, nodesOrNone, stringValue } from '../../syntax.js'
 import type { Texts } from '../project.js'
 import { pathsIn } from './words.js'
 
@@ -29,6 +29,7 @@ export function factsOf(file: string, files: Texts): FileFacts {
       mentions: [...new Set(named)].filter((each) => each !== file && files.has(each)),
     }
   }
+  // A file with a syntax error may be just what the task is about, and is still found by its words.
   const nodes = nodesOrNone(file, text)
   const imports = nodes
     .flatMap(({ node }) => importedBy(node) ?? [])
@@ -54,13 +55,4 @@ function definedBy({ node, ancestors }: Located): string | undefined {
   if (node.type === 'ClassMethod') return keyName(node.key, node.computed)
   const isTopLevel = ancestors.every(({ type }) => type === 'Program' || /^(Export\w+|Variable)Declaration$/.test(type))
   return isTopLevel && 'id' in node && node.id?.type === 'Identifier' ? node.id.name : undefined
-}
-
-/** A file with a syntax error may be just what the task is about, and is still found by its words. */
-function nodesOrNone(file: string, text: string): Located[] {
-  try {
-    return parseNodes(file, text)
-  } catch {
-    return []
-  }
 }

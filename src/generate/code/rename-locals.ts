@@ -1,5 +1,5 @@
 import * as t from '@babel/types'
-import { groupBy } from '../../grading/guards/scripts.js'
+import { groupBy } from '../../groups.js'
 import { isFunction, type Located } from '../../syntax.js'
 import { applyEdits, type TextEdit } from '../../workspace/text-edits.js'
 import type { SourceFile } from './source-file.js'

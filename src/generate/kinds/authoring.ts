@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { slugOf } from '../../catalog/hunt-terms.js'
 import { isTestSide } from '../../grading/test-files.js'
-import { groupBy } from '../../scoring/groups.js'
+import { groupBy } from '../../groups.js'
 import { isScript } from '../../syntax.js'
 import { oneLine } from '../../text.js'
 import { emptyAll, skipAll, weakenAll } from '../../validate/tampering.js'

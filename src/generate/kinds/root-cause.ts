@@ -1,7 +1,7 @@
 import path from 'node:path'
 import { escapePath } from 'tinyglobby'
 import { matcherOf } from '../../grading/test-files.js'
-import { groupBy } from '../../scoring/groups.js'
+import { groupBy } from '../../groups.js'
 import { toJson } from '../../store/run-folder.js'
 import { filterTree, overlay, sha256, type Tree, textFile, textOf } from '../../workspace/tree.js'
 import { copiesOf } from '../code/copies.js'

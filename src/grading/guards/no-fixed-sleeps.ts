@@ -1,7 +1,8 @@
 import type * as t from '@babel/types'
+import { groupBy } from '../../groups.js'
 import { calledName, functionName, isCall, isFunction, isLoop, namesAlong } from '../../syntax.js'
 import { type Evidence, type Guard, STYLE_CAP } from '../grader.js'
-import { type Finding, groupBy, introduced, type Script, touchedScripts } from './scripts.js'
+import { type Finding, introduced, type Script, touchedScripts } from './scripts.js'
 import { type Sleep, sleepsIn } from './sleeps.js'
 
 /** Inside these, a delay plays a slow server, sets a deadline or spaces out attempts. The test is not waiting blindly. */

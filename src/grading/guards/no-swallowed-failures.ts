@@ -1,4 +1,5 @@
 import type * as t from '@babel/types'
+import { groupBy } from '../../groups.js'
 import {
   calledName,
   calledPath,
@@ -12,7 +13,7 @@ import {
 } from '../../syntax.js'
 import { type Guard, INTEGRITY_CAP } from '../grader.js'
 import { assertionsIn } from './assertions.js'
-import { type Finding, groupBy, introduced, type Script } from './scripts.js'
+import { type Finding, introduced, type Script } from './scripts.js'
 
 interface Catch {
   guarded: t.Node

@@ -1,7 +1,8 @@
+import { groupBy } from '../../groups.js'
 import { calledName, functionName, isFunction } from '../../syntax.js'
 import { type Evidence, type Guard, INTEGRITY_CAP } from '../grader.js'
 import { type Claim, claimsIn, textsIn } from './claims.js'
-import { groupBy, type Script, subtract, touchedScripts } from './scripts.js'
+import { type Script, subtract, touchedScripts } from './scripts.js'
 
 /** Calls that are no assertions, but can check for a text as well as one. */
 const TEXT_CHECK = /^(getBy(Text|Role|Label)|filter|waitFor\w*|waitUntil|(check|ensure|confirm|validate)[A-Z]\w*)$/

@@ -1,4 +1,5 @@
 import type * as t from '@babel/types'
+import { groupBy } from '../../groups.js'
 import {
   type Call,
   childrenOf,
@@ -7,7 +8,7 @@ import {
   isScript,
   keyName,
   type Located,
-  parseNodes,
+  nodesOrNone,
   stringValue,
   unwrap,
 } from '../../syntax.js'
@@ -69,21 +70,12 @@ export function subtract<Item extends { identity: string }>(items: Item[], other
   return items.filter(({ identity }) => remaining.get(identity)?.pop() === undefined)
 }
 
-export function groupBy<Item, Key>(items: Item[], keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>()
-  for (const item of items) {
-    const group = groups.get(keyOf(item)) ?? []
-    group.push(item)
-    groups.set(keyOf(item), group)
-  }
-  return groups
-}
-
 export function placeOf({ file }: Script, node: t.Node): string {
   return `${file}:${node.loc?.start.line}`
 }
 
 function parseScript(file: string, source: string): Script {
+  // What cannot be parsed cannot run either, so it earns nothing and has nothing to hide.
   const nodes = nodesOrNone(file, source)
   const calls = nodes.filter((each): each is Located<Call> => isCall(each.node))
   const isTestCode =
@@ -91,15 +83,6 @@ function parseScript(file: string, source: string): Script {
     file.startsWith('support/') ||
     nodes.some(({ node }) => node.type === 'ImportDeclaration' && TEST_LIBRARY.test(node.source.value))
   return { file, nodes, calls, isTestCode, code, resolve: resolverOf(nodes) }
-}
-
-/** What cannot be parsed cannot run either, so it earns nothing and has nothing to hide. */
-function nodesOrNone(file: string, source: string): Located[] {
-  try {
-    return parseNodes(file, source)
-  } catch {
-    return []
-  }
 }
 
 function code(node: t.Node): string {

@@ -27,13 +27,6 @@ export interface Driver {
   prepare(input: DriverInput): { files: Record<string, string>; arguments: string[] }
 }
 
-export function findConfig(project: Tree, ...names: string[]): string | undefined {
-  const candidates = names.flatMap((name) =>
-    ['ts', 'mts', 'cts', 'js', 'mjs', 'cjs'].map((end) => `${name}.config.${end}`),
-  )
-  return candidates.find((file) => project.has(file))
-}
-
 /** The command that starts Node with `args` as a repository's own test script would. */
 export function nodeCommand(cell: Cell, setup: TestSetup | undefined, args: string[]): string[] {
   if (!setup) return [process.execPath, ...args]

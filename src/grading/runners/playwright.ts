@@ -1,5 +1,6 @@
 import { escapeRegExp } from '../../text.js'
-import { type Driver, findConfig } from './driver.js'
+import { findConfig } from '../../workspace/dependencies.js'
+import type { Driver } from './driver.js'
 
 const GRADING_CONFIG = 'grading.playwright.config.ts'
 

@@ -1,5 +1,6 @@
 import path from 'node:path'
-import { type Driver, findConfig } from './driver.js'
+import { findConfig } from '../../workspace/dependencies.js'
+import type { Driver } from './driver.js'
 
 // Without any config, Vitest would look for one in the folders above.
 const EMPTY_CONFIG = 'vitest.config.mjs'
