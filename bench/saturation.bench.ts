@@ -5,7 +5,7 @@ import { createProject } from '../tests/support/project.js'
 
 const GRADINGS = 10
 
-// It takes over an hour on 2 cores, so it runs only when asked for.
+// It takes half an hour on 2 cores, so it runs only when asked for.
 test.runIf(process.env.SATURATION)(
   'with every core busy, the smoke suite’s references always score the same',
   { timeout: 0 },
