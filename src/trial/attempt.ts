@@ -15,7 +15,7 @@ import type { Observation } from '../store/observation-schema.js'
 
 /** An agent in a loop can fill a disk within its time limit, and the other trials' results would go with it. */
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20
-/** Its home, its temporary files and the packages that it installs count too. */
+/** Its home and the packages that it installs count too. A sealed /tmp is in memory, and does not. */
 const MAX_WRITTEN_BYTES = 4 * 2 ** 30
 
 export interface AttemptSetting {

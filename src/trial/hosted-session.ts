@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises'
 import { isDeepStrictEqual } from 'node:util'
 import type { AgentSession, Filed } from '../agents/service.js'
+import { allOf } from '../all-of.js'
 import { WARNING, WARNING_SECONDS } from '../hunt/brief.js'
 import { patiently, VendorError } from '../vendors/failures.js'
 import type { Access } from '../vendors/vendor.js'
@@ -37,25 +38,22 @@ export async function followToEnd(session: AgentSession, watch: Watch): Promise<
   const clock = new AbortController()
   const timer = setTimeout(() => clock.abort(), deadlineMs)
   const cut = AbortSignal.any([signal, clock.signal])
-  const [polled, warned] = await Promise.allSettled([
-    pollUntil(cut, session, { ...watch, file }).finally(() => {
-      clearTimeout(timer)
-      clock.abort()
-      watch.onEnd()
-    }),
-    warnBefore(cut, session, watch),
-  ])
-  if (polled.status === 'rejected') throw polled.reason
-  if (warned.status === 'rejected') throw warned.reason
+  const polling = pollUntil(cut, session, { ...watch, file }).finally(() => {
+    clearTimeout(timer)
+    clock.abort()
+    watch.onEnd()
+  })
+  await allOf<unknown>([polling, warnBefore(cut, session, watch)])
+  const how = await polling
 
-  const stops = polled.value === 'timed-out' && session.stop !== undefined
+  const stops = how === 'timed-out' && session.stop !== undefined
   if (stops) await patiently(async () => session.stop?.(signal), access, { signal })
-  const hasEndedInTime = (stops || polled.value === 'done') && isInTime()
+  const hasEndedInTime = (stops || how === 'done') && isInTime()
   const last = await patiently(() => session.collect(signal), access, { signal })
   await file(last)
   if (!hasEndedInTime && last && !isDeepStrictEqual(last.findings, filedInTime))
     throw new VendorError('overload', 'the vendor answered too late to tell what was found within the time limit')
-  return polled.value
+  return how
 }
 
 /** The agent works on while its vendor fails to answer us, so such a failure does not end the hunt. */
