@@ -65,9 +65,10 @@ export async function preflight(plan: Plan, scratchDir: string): Promise<{ plan:
     const app = fixture.app && (await loadApp(fixture.app.dir, fixture.app.bugs))
     const placement = app && placementOf(app, fixture.hunt, hosting)
     const noBrowser = browser?.kind === 'missing' ? browser.reason : undefined
-    const lacks = await findLacks(fixture, { app, isProcess: !placement }, host, noBrowser)
     // Stored findings are set against labels without the app.
-    const lackOfHost = placement && !config.settings.scoreExisting ? await hosts.lackOf(placement) : undefined
+    const startsApp = !(config.settings.scoreExisting && fixture.hunt?.method === 'labels')
+    const lacks = await findLacks(fixture, { app, isProcess: startsApp && !placement }, host, noBrowser)
+    const lackOfHost = startsApp && placement ? await hosts.lackOf(placement) : undefined
     if (lackOfHost) lacks.push(lackOfHost)
     lacks.push(...planned.fixture.requires.flatMap((need) => lackedDevices.get(need) ?? []))
     const trials = planned.trials.map((trial) =>

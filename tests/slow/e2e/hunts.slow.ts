@@ -78,12 +78,14 @@ test('a harness that is killed has kept the findings, and its run goes on with t
   expect(kept).toHaveLength(2)
 })
 
-test('a judge matches findings to labels, and a promoted finding counts when the run is scored again', async (context) => {
+test('a judge matches findings to labels, and a promoted finding counts when the run is scored again without the app', async (context) => {
   needBrowser(context)
   const [project, judge] = [createProject(tinyAreas()), await startMatcher()]
   const names = ['The price is added', 'The price is added', 'No currency', 'The stock is undefined', 'Something new']
   const command = filing({ ...names.map(reportOf) })
-  const run = await project.runEvals({ ...agents({ bot: command }), ...judge.env, BENCHMARK_EVAL_IDS: 'till' })
+  project.write({ 'fixtures/apps/kiosk/app.json': { start: ['node', 'server.mjs'], programs: ['kiosk-database'] } })
+  const PATH = `${process.env.PATH}:${temporaryFolder({ 'kiosk-database': '#!/bin/sh\n' })}`
+  const run = await project.runEvals({ ...agents({ bot: command }), ...judge.env, PATH, BENCHMARK_EVAL_IDS: 'till' })
 
   expect(run.exitCode, run.all).toBe(0)
   const verdicts = () => Object.values(verdictsIn(project.trials()[0]))
