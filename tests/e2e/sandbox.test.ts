@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from 'node:fs'
 import path from 'node:path'
 import { execa } from 'execa'
 import { describe, expect, test } from 'vitest'
-import { needSandbox, needSealing, SANDBOXES } from '../support/machine.js'
+import { needOrdinaryUser, needSandbox, needSealing, SANDBOXES } from '../support/machine.js'
 import { agents, checkout, createProject, evalFiles, temporaryFolder } from '../support/project.js'
 
 const transcriptOf = (project, agent) => project.caseFile(project.trial('one', agent), 'transcript.log')
@@ -149,7 +149,8 @@ test('known secrets reach no stored file, and a link out of the workspace is nev
   ).toBe(1)
 })
 
-test('an ordinary user without bubblewrap gets a marked run, in which a look at the key is flagged', async () => {
+test('an ordinary user without bubblewrap gets a marked run, in which a look at the key is flagged', async (context) => {
+  needOrdinaryUser(context)
   const tools = temporaryFolder({ bwrap: '#!/bin/sh\necho "bwrap: setting up uid map: Permission denied" >&2; exit 1' })
   const project = createProject(evalFiles('one'))
   const commands = {
@@ -175,6 +176,7 @@ test('an ordinary user without bubblewrap gets a marked run, in which a look at 
 })
 
 test('an ordinary user is sealed too', async (context) => {
+  needOrdinaryUser(context)
   needSandbox(context)
   const project = createProject(evalFiles('one'))
   const env = {

@@ -1,8 +1,10 @@
 import { expect, test } from 'vitest'
+import { needOrdinaryUser } from '../support/machine.js'
 import { createProject, temporaryFolder } from '../support/project.js'
 
-test('without the rights to install, init prints the exact command and still sets the project up', async ({ skip }) => {
-  skip(process.platform !== 'linux', 'bubblewrap exists only on Linux')
+test('without the rights to install, init prints the exact command and still sets the project up', async (context) => {
+  context.skip(process.platform !== 'linux', 'bubblewrap exists only on Linux')
+  needOrdinaryUser(context)
   const project = createProject({ '.gitignore': 'node_modules\r\n.env', 'evals/mine.txt': '' })
   const tools = temporaryFolder({ 'apt-get': '#!/bin/sh\nexit 100', sudo: '#!/bin/sh\nexit 1' })
   const run = await project.qaBench(

@@ -4,7 +4,7 @@ import { BUILT_IN_ADAPTERS } from '../../src/agents/registry.js'
 import { loadFixture } from '../../src/catalog/fixture.js'
 import { layoutOf } from '../../src/paths.js'
 import { PROBE_STEPS, stepsThatSolve } from '../../src/scripted-model/index.js'
-import { needSandbox, needSealing } from '../support/machine.js'
+import { needOrdinaryUser, needSandbox, needSealing } from '../support/machine.js'
 import { agents, checkout, createProject, evalFiles, temporaryFolder, writeFiles } from '../support/project.js'
 import {
   CLI_PATH,
@@ -107,6 +107,7 @@ test.for([
   async ([, sandbox, dropsRoot], context) => {
     needSealing(sandbox, context)
     if (sandbox === 'none' && dropsRoot && process.getuid() !== 0) context.skip('the current user is an ordinary one')
+    if (dropsRoot) needOrdinaryUser(context)
     const tools = temporaryFolder({
       'ask-app': `#!/bin/sh\nexec node -e 'fetch(process.argv[1]).then((reply) => reply.text()).then(console.log)' "$1"\n`,
     })

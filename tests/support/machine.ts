@@ -26,6 +26,17 @@ export const needMicromamba = need(
   'micromamba is not installed',
 )
 
+/** Root's home folder is closed to others, and often holds both the checkout and Node. */
+export const needOrdinaryUser = need(
+  () =>
+    process.getuid() !== 0 ||
+    spawnSync(process.execPath, ['-e', 'fs.accessSync(process.argv[1])', import.meta.filename], {
+      uid: 65534,
+      gid: 65534,
+    }).status === 0,
+  'only root can reach this checkout or Node, and the test runs as an ordinary user',
+)
+
 export function needSealing(sandbox, context) {
   if (sandbox === 'bwrap') needSandbox(context)
 }
