@@ -5,6 +5,7 @@ import { InputError } from '../errors.js'
 import { isInside } from '../paths.js'
 import { removeFolder, sha256 } from '../workspace/tree.js'
 import { answerAt, askAt } from './lifeline.js'
+import { endStrandedSandboxes } from './stranded.js'
 
 export interface Scratch {
   /** Never visible in a sandbox. Its siblings in the same private folder can be. */
@@ -47,7 +48,9 @@ async function removeLeftovers(parent: string): Promise<void> {
     const root = path.join(parent, name)
     const stats = await lstat(root).catch(() => undefined)
     const isOwn = stats?.isDirectory() && stats.uid === process.getuid?.()
+    if (!isOwn || (await askAt(lifelineIn(path.join(root, 's')))) !== 'dead') continue
+    await endStrandedSandboxes(path.join(root, 's'))
     // Another harness may be removing the same folder.
-    if (isOwn && (await askAt(lifelineIn(path.join(root, 's')))) === 'dead') await removeFolder(root).catch(() => {})
+    await removeFolder(root).catch(() => {})
   }
 }
