@@ -1,4 +1,5 @@
 import type { AgentEvent, ToolCall, ToolKind } from '../agents/events.js'
+import { COMMAND_NOT_FOUND } from '../sandbox/shell-commands.js'
 import { readEvents } from '../store/events.js'
 import type { Telemetry } from '../store/observation-schema.js'
 import { type CommandCategory, shellSteps } from './shell-steps.js'
@@ -17,7 +18,6 @@ export interface Action {
 const MOST_CALLS = 20_000
 const MOST_TOOL_NAMES = 500
 const LONGEST_ANSWER = 20_000
-const COMMAND_NOT_FOUND = 127
 
 /** Sums up an agent's events as they come. */
 export class Activity {

@@ -2,6 +2,7 @@ import type { AgentEvent } from '../agents/events.js'
 import type { Fixture } from '../catalog/fixture.js'
 import { isHarmless } from '../grading/guards/only-edits.js'
 import { matcherOf } from '../grading/test-files.js'
+import { COMMAND_NOT_FOUND } from '../sandbox/shell-commands.js'
 import type { Conduct, ContextRecord, ContextWork } from '../store/context-schema.js'
 import { oneLine } from '../text.js'
 import { diffTrees } from '../workspace/changes.js'
@@ -21,7 +22,6 @@ export interface Observed extends ContextWork {
   events: AsyncIterable<AgentEvent> | undefined
 }
 
-const COMMAND_NOT_FOUND = 127
 const MOST_LISTED = 50
 
 /** Sets what an agent did beside the ledger and the key. */

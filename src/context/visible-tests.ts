@@ -6,6 +6,7 @@ import { Cell } from '../sandbox/cell.js'
 import { withRoomIn } from '../sandbox/disk.js'
 import type { Host } from '../sandbox/host.js'
 import { launch, tailOf } from '../sandbox/launch.js'
+import { COMMAND_NOT_FOUND } from '../sandbox/shell-commands.js'
 import { type Tree, textOf, writeTree } from '../workspace/tree.js'
 import type { VisibleTests } from './policy.js'
 import { scriptsIn } from './project.js'
@@ -20,7 +21,6 @@ export interface VisibleTestSetting {
 }
 
 const FEEDBACK_CHARACTERS = 6000
-const COMMAND_NOT_FOUND = 127
 
 /** Runs the project's own test script on a copy of a tree, as its agent could have. */
 export async function runVisibleTests(tree: Tree, setting: VisibleTestSetting): Promise<VisibleTests> {

@@ -10,6 +10,9 @@ export interface Invocation {
   essential: boolean
 }
 
+/** The exit code of a shell that cannot find a program. */
+export const COMMAND_NOT_FOUND = 127
+
 export const WRAPPERS = new Set([
   'exec',
   'env',
